@@ -1,0 +1,169 @@
+"""The realm, on the real server, with compose's own settings and scripts."""
+
+import ssl
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+from urllib.parse import parse_qs
+
+import httpx
+import pytest
+
+from demo.users import USERS
+from tests.deploy.oidc import Client
+
+pytestmark = pytest.mark.xdist_group("keycloak")
+
+
+@pytest.fixture
+def client(keycloak):
+    secret_file = keycloak.compose.environment("app")["OAUTH_KEYCLOAK_CLIENT_SECRET_FILE"]
+    trust = ssl.create_default_context(cafile=keycloak.ca_file)
+    secret = Path(secret_file).read_text()
+    return Client(keycloak.base_url, keycloak.internal_url, keycloak.app_url, secret, trust)
+
+
+@pytest.fixture
+def logouts(keycloak):
+    """Listen on the app's port with the app's certificate, and collect what Keycloak posts."""
+    received = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            form = parse_qs(self.rfile.read(int(self.headers["Content-Length"])).decode())
+            received.append((self.path, form["logout_token"][0]))
+            self.send_response(200)
+            self.end_headers()
+
+    settings = keycloak.compose.environment("app")
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(settings["FRONTDESK_TLS_CERT"], settings["FRONTDESK_TLS_KEY"])
+    with HTTPServer(("127.0.0.1", keycloak.app_port), Handler) as server:
+        server.socket = tls.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever).start()
+        yield received
+        server.shutdown()
+
+
+@pytest.mark.parametrize("user", USERS, ids=lambda user: user.username)
+def test_a_sample_user_gets_a_token_that_the_agent_is_set_to_accept(keycloak, client, user):
+    claims = client.claims(client.sign_in(user)["access_token"])
+
+    agent = keycloak.agent_environment()
+    assert claims["iss"] == agent["SAMPLE_AGENT_ISSUER"]
+    assert claims["aud"] == agent["SAMPLE_AGENT_AUDIENCE"]
+    assert client.request("GET", agent["SAMPLE_AGENT_JWKS_URL"]).json()["keys"]
+    assert (claims["sub"], claims["email"]) == (user.id, user.email)
+    assert claims["name"] == f"{user.first_name} {user.last_name}"
+    assert claims["exp"] - claims["iat"] == 300
+
+
+def test_a_refresh_over_the_internal_host_keeps_the_public_issuer(keycloak, client):
+    user = keycloak.add_user()
+
+    tokens = client.refresh(client.sign_in(user)).raise_for_status().json()
+
+    assert httpx.URL(keycloak.internal_url).host != httpx.URL(keycloak.base_url).host
+    assert client.claims(tokens["access_token"])["iss"] == f"{keycloak.base_url}/realms/frontdesk"
+    assert keycloak.refresh_count(user.id) == 1
+
+
+def test_keycloak_keeps_a_session_for_longer_than_the_apps_ten_hours(keycloak, client):
+    assert client.sign_in(keycloak.add_user())["refresh_expires_in"] > 10 * 60 * 60
+
+
+def test_using_a_refresh_token_twice_fails_and_spoils_its_successor(keycloak, client):
+    first = client.sign_in(keycloak.add_user())
+    second = client.refresh(first).raise_for_status().json()
+
+    assert client.refresh(first).json()["error"] == "invalid_grant"
+    assert client.refresh(second).json()["error"] == "invalid_grant"
+
+
+def test_a_user_with_no_email_in_200_groups_signs_in_with_no_profile_form(keycloak, client):
+    claims = client.claims(client.sign_in(keycloak.add_user(groups=200))["id_token"])
+
+    assert "email" not in claims
+    assert len(claims["groups"]) == 200
+
+
+@pytest.mark.parametrize(
+    ("changes", "error"),
+    [
+        ({"code_challenge": None, "code_challenge_method": None}, "invalid_request"),
+        ({"code_challenge_method": "plain"}, "invalid_request"),
+        ({"scope": "openid offline_access"}, "invalid_scope"),
+    ],
+)
+def test_sign_in_needs_pkce_s256_and_gives_no_offline_token(client, changes, error):
+    assert httpx.URL(client.login_page(**changes).headers["location"]).params["error"] == error
+
+
+def test_only_the_exact_callback_is_accepted(client):
+    assert client.login_page().status_code == 200
+    assert client.login_page(redirect_uri=f"{client.callback}/more").status_code == 400
+
+
+@pytest.mark.parametrize(("locale", "word"), [("en", "Password"), ("ko", "비밀번호")])
+def test_the_login_page_speaks_english_and_korean(client, locale, word):
+    assert word in client.login_page(ui_locales=locale).text
+
+
+def test_repeated_wrong_passwords_lock_the_account_for_a_while(keycloak, client):
+    user = keycloak.add_user()
+    for _ in range(11):
+        client.submit(client.login_page(), user.username, "mistyped")
+
+    assert not client.submit(client.login_page(), user.username, user.password).is_redirect
+
+
+def test_signing_a_user_out_tells_the_app_of_each_session(keycloak, client, logouts):
+    user = keycloak.add_user()
+    sids = {client.claims(client.sign_in(user)["id_token"])["sid"] for _ in range(2)}
+    assert {session["id"] for session in keycloak.sessions(user.id)} == sids
+
+    keycloak.sign_out(user.id)
+
+    assert {path for path, _ in logouts} == {"/auth/oauth/keycloak/backchannel-logout"}
+    assert {client.claims(token)["sid"] for _, token in logouts} == sids
+    assert keycloak.sessions(user.id) == []
+
+
+def test_a_session_ended_silently_shows_only_as_invalid_grant(keycloak, client, logouts):
+    user = keycloak.add_user()
+    tokens = client.sign_in(user)
+
+    keycloak.end_sessions_silently(user.id)
+
+    assert client.refresh(tokens).json()["error"] == "invalid_grant"
+    assert logouts == []
+    client.sign_in(user)
+    keycloak.sign_out(user.id)
+    assert len(logouts) == 1
+
+
+def test_the_app_can_end_one_session_and_leave_another(keycloak, client):
+    user = keycloak.add_user()
+    laptop, phone = client.sign_in(user), client.sign_in(user)
+
+    assert client.post("logout", refresh_token=laptop["refresh_token"]).status_code == 204
+
+    assert client.refresh(laptop).json()["error"] == "invalid_grant"
+    assert client.refresh(phone).is_success
+
+
+def test_the_token_lifetime_can_be_shortened(keycloak, client):
+    keycloak.set_access_token_lifetime(20)
+
+    assert client.sign_in(keycloak.add_user())["expires_in"] in (19, 20)
+
+
+def test_a_paused_keycloak_is_silent_and_then_still_knows_its_sessions(keycloak, client):
+    tokens = client.sign_in(keycloak.add_user())
+
+    keycloak.pause()
+    with pytest.raises(httpx.TimeoutException):
+        client.request("GET", keycloak.internal_url, timeout=0.5)
+    keycloak.resume()
+
+    assert client.refresh(tokens).is_success
