@@ -1,0 +1,61 @@
+# Each target sets up what it needs in .venv. All it takes is Python 3.11 to 3.13 and make.
+
+SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))
+PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
+	$$python -c '$(SUPPORTED)' 2>/dev/null && echo $$python && break; done)
+BIN := .venv/bin
+
+ifeq ($(shell command -v uv),)
+INSTALL := $(BIN)/python -m ensurepip >/dev/null \
+	&& $(BIN)/python -m pip install --quiet --disable-pip-version-check
+else
+INSTALL := uv pip install --quiet --python $(BIN)/python
+endif
+COMPILE := uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+
+.PHONY: help demo test check lint lock soak bench screenshots
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
+
+demo: .venv/.runtime ## Run the app with the sample agent and a sign-in server (DEMO_ARGS)
+	$(BIN)/frontdesk demo $(DEMO_ARGS)
+
+test: .venv/.dev ## Run the tests (PYTEST_ARGS)
+	$(BIN)/pytest -n 2 --dist loadgroup $(PYTEST_ARGS)
+
+check: lint test ## Run all that CI runs
+
+lint: .venv/.dev ## Check style, types and the rules on imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+soak: .venv/.dev ## Run the soak test
+	$(BIN)/python -m tests.soak
+
+bench: .venv/.dev ## Run the benchmarks
+	$(BIN)/python -m benchmarks
+
+screenshots: .venv/.dev ## Retake the screenshots in the docs
+	$(BIN)/python -m tests.screenshots
+
+lock: | .venv/pyvenv.cfg ## Pin the dependencies of pyproject.toml in the requirements files
+	command -v uv >/dev/null || { $(INSTALL) uv; }
+	PATH="$$PATH:$(BIN)" $(COMPILE) -o requirements.txt
+	PATH="$$PATH:$(BIN)" $(COMPILE) --group dev -c requirements.txt -o requirements-dev.txt
+
+.venv/pyvenv.cfg:
+	$(or $(PYTHON),$(error Python 3.11, 3.12 or 3.13 is needed. Name it with PYTHON=/path/to/python)) -m venv .venv
+
+.venv/.runtime: requirements.txt pyproject.toml | .venv/pyvenv.cfg
+	@echo "Installing Frontdesk into .venv"
+	@$(INSTALL) -r requirements.txt
+	@$(INSTALL) --no-deps -e .
+	@touch $@
+
+.venv/.dev: requirements-dev.txt .venv/.runtime
+	@echo "Installing the development tools into .venv"
+	@$(INSTALL) -r requirements-dev.txt
+	@touch $@
