@@ -1,13 +1,17 @@
 """The realm, on the real server, with compose's own settings and scripts."""
 
+import os
 import ssl
+import subprocess
 import threading
+import uuid
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from urllib.parse import parse_qs
 
 import httpx
 import pytest
+from tenacity import Retrying, retry_if_result, stop_after_delay, wait_fixed
 
 from demo.users import USERS
 from tests.deploy.oidc import Client
@@ -43,6 +47,33 @@ def logouts(keycloak):
         threading.Thread(target=server.serve_forever).start()
         yield received
         server.shutdown()
+
+
+@pytest.fixture
+def sample_agent(keycloak):
+    """Start the sample agent as compose does, and yield the URL that the app would use."""
+    compose, environment = keycloak.compose, os.environ | keycloak.agent_environment()
+    unhealthy = retry_if_result(lambda healthy: not healthy)
+    wait = Retrying(retry=unhealthy, wait=wait_fixed(0.1), stop=stop_after_delay(60))
+    assert not compose.is_healthy("sample-agent")
+    with subprocess.Popen(compose.command("sample-agent"), env=environment) as agent:
+        try:
+            wait(compose.is_healthy, "sample-agent")
+            yield compose.environment("app")["FRONTDESK_AGENT"]
+        finally:
+            agent.terminate()
+
+
+def test_the_sample_agent_takes_an_access_token_but_not_an_id_token(client, sample_agent):
+    tokens = client.sign_in(USERS[0])
+    body = {"prompt": "Hello", "customer_name": "Alice", "conversation_id": str(uuid.uuid4())}
+
+    def status(token):
+        headers = {"Authorization": f"Bearer {token}"}
+        url = f"{sample_agent}/invocations"
+        return client.request("POST", url, json=body, headers=headers).status_code
+
+    assert (status(tokens["access_token"]), status(tokens["id_token"])) == (200, 401)
 
 
 @pytest.mark.parametrize("user", USERS, ids=lambda user: user.username)
