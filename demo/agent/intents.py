@@ -35,7 +35,7 @@ PATTERNS = {
     Intent.COMPARE: r"\b(?:compar\w+|versus|vs)\b|비교",
     Intent.CHANGE_TERM: r"\b(?:change|different|(?:an)?other|longer|shorter) (?:the |my )?term",
     Intent.DECLINE: (
-        r"^no(?:pe)?\W*(?:thanks?|thank you)?\W*$|(?<!n't )(?<!not )\b(?:decline|cancel|reject)\b"
+        r"^no(?:pe)?\W*+(?:thanks?|thank you)?\W*$|(?<!n't )(?<!not )\b(?:decline|cancel|reject)\b"
         r"|never ?mind|not interested|(?:n't|not) (?:accept|want it)|취소|거절|아니요"
     ),
     Intent.REVISE: r"\b(?:actually|instead|rather|make (?:it|that)|change)\b",

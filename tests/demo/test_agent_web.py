@@ -152,3 +152,10 @@ def test_the_command_names_every_missing_setting():
     names = ("ISSUER", "JWKS_URL", "AUDIENCE", "DATA_DIR")
     assert run.returncode == 1
     assert run.stderr.splitlines() == [f"SAMPLE_AGENT_{name}: Field required" for name in names]
+
+
+async def test_a_token_expires_while_the_agent_runs(start, issuer, monkeypatch):
+    agent, headers, later = start(), issuer.bearer(), time.time() + 700
+    assert (await invoke(agent, "help", headers)).status_code == 200
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert (await invoke(agent, "help", headers)).status_code == 401
