@@ -17,7 +17,7 @@ FRAGMENTS = [
     *("rate", "K", "금리", "입니다", "75", "0.5%", "$40", "😀", "www.", "https://a.example/x"),
     *(" ", " ", " ", "\n", "\n", "\n\n", "\r\n", "\r", "\t", "    ", "\u200b", "\u00a0"),
     *("**", "**", "***", "~~", "__", "```", "~~~", "- ", "> ", "# ", "---", ":::", "&amp;"),
-    *("\n|-|-|\n", *"*_~`[]()<>!:|\\&#+-=.,"),
+    *(" **5%**", " **a 김**", "님", "\n|-|-|\n", *"*_~`[]()<>!:|\\&#+-=.,"),
 ]
 texts = st.lists(st.sampled_from(FRAGMENTS), max_size=30).map("".join)
 
@@ -165,13 +165,13 @@ def test_text_behind_markup_that_never_closes_still_shows():
 
 
 def test_a_frame_does_not_redo_what_is_settled(monkeypatch):
-    scanned, line = [], inline.Line
-    monkeypatch.setattr(inline, "Line", lambda text: scanned.append(len(text)) or line(text))
+    scanned, escape = [], inline.escape
+    monkeypatch.setattr(inline, "escape", lambda text: scanned.append(len(text)) or escape(text))
 
     frames("From 3~5% a year. " * 500 + "\n" + "Or 6~7%.\n" * 500, size=20)
 
-    assert 0 < max(scanned[-200:]) < 300
     assert sum(length > 300 for length in scanned) == 1  # The long line, once it is whole.
+    assert len(scanned) < 3000  # 675 frames and 500 lines.
 
 
 @pytest.mark.parametrize(

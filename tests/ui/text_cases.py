@@ -29,12 +29,15 @@ AS_SENT = [
     "Account **4821 of K**",
     "Born **/**/1990, SSN ***-**-6789",
     "홍*동, 김*수, 이**님과 박**님",
+    "박**님은 6.4%** 적용",
+    "*대상은 홍*동 고객",
     "PIN:\n***",
     "Write to j***@example.com or k***@example.com",
     # Arithmetic and footnotes
     "2500*12*3 = 90000 and 4 * 5 * 6 = 120",
     "P*r*(1+r)**n / ((1+r)**n - 1)",
     "From 5.9%* or 6.4%** a year",
+    "*Interest is P*(1+r), kept in D:\\*.csv",
     "*Subject to approval\n**Fees apply",
     # Names, entities, backslashes and HTML
     "Fields __init__, _loan_id_ and PLAN_B_36; sign here ____",

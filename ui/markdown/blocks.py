@@ -91,6 +91,8 @@ class Blocks:
 
     def preview(self, unfinished: str, escape: Escape) -> str:
         """Return what to show for now of a line that is still arriving. Rows show when whole."""
+        if self._is_prose(unfinished):
+            return escape(unfinished)
         trial = self.copy()
         trial._escape = escape
         if not unfinished or self._columns or unfinished.lstrip(" >").startswith("|"):
@@ -98,8 +100,14 @@ class Blocks:
             return "" if is_row else trial._release_header()
         return (trial._read_line(unfinished) + trial._release_header())[:-1]
 
+    def _is_at_top(self) -> bool:
+        return not (self._containers.open or self._fence or self._header or self._columns)
+
+    def _is_prose(self, line: str) -> bool:
+        return line[:1].isalpha() and "|" not in line and self._is_at_top()
+
     def _skip_plain(self, lines: str, position: int) -> int:
-        if self._containers.open or self._fence or self._header or self._columns:
+        if not self._is_at_top():
             return position
         plain = _PLAIN_LINES.match(lines, position)
         if plain is None or plain.end() == position:
@@ -108,6 +116,9 @@ class Blocks:
         return plain.end()
 
     def _read_line(self, line: str) -> str:
+        if self._is_prose(line):
+            self._after_blank = False
+            return inline.escape(line) + "\n"
         depth, rest = self._containers.follow(line)
         margin = self._containers.margin(depth)
         if depth == len(self._containers.open):

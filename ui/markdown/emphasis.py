@@ -21,7 +21,9 @@ _OPENS = re.compile(
     rf"""
     (?! (?<=\d[-./,]) \*++[\W\d] )                # 010-**34
     (?! (?:\*|\*\*\*) \d{{3,}}+ [\s,)] )          # card *1234
-    (?: (?<![^\W_]) (?<![%)\]\\]) | (?<=[{CJK}])(?=\*\*(?!\*)) )
+    (?: (?<![^\W_]) (?<![%)\]\\])
+      | (?<=[{CJK}]) (?=\*\*[연월약총]?[ ]?[\d$€£₩])  # 금리는**연 4%**, but not 김**님
+    )
     (?: \*++ | _++ | ~++ )
     (?! [\s,;:/@)\]] | [-.][\s*] )
     """,
@@ -29,7 +31,9 @@ _OPENS = re.compile(
 )
 _CLOSES = re.compile(
     rf"""
-    (?<![\s(\[]) (?<![\d*][-/])
+    (?<![\s(\[\\]) (?<![\d*][-/])
+    (?! (?<=[A-Za-z0-9)]) \*[($€£₩] )             # P*(1+r)
+    (?! (?<=[\s*][{CJK}]) (?: \*[{CJK}] | \*\*[ ]?(?:님|씨|고객) ) )  # 홍*동, 김**님
     (?: (?:\*++|~++) (?![^\W_{CJK}])
       | _++ (?![^\W_])
       | (?<=[:.!?)]) \*\*(?=[^\W\d])              # **Note.**Then
@@ -44,7 +48,6 @@ _CONTINUES_A_MASK = re.compile(r"(?<=\*[-./])\*")
 # These are matched against what stands between a pair.
 _MASK = re.compile(r"[-./,:@()*_~\s]*+|\d{2,}+[\s,].*\s[A-Z]")
 _NAME = re.compile(r"\w+", re.ASCII)
-_FIGURE_AT_AN_END = re.compile(r"^[\d$€£₩]|[\d%]$")
 
 
 class Run(NamedTuple):
@@ -122,14 +125,15 @@ class Emphasis:
         line, pieces = self._line, self._pieces
         before, after = line[opener.start - 1 : opener.start], line[closer.end : closer.end + 1]
         inside = line[opener.end : closer.start]
-        if _is_text(before, opener.marker, inside):
+        if _is_text(opener.marker, inside):
             return False
         pieces[opener.piece], pieces[closer.piece] = opener.marker, closer.marker
         # CommonMark ignores a marker between punctuation and a letter. Spelt as a character
         # reference, the letter looks like punctuation to the parser and the same to the reader.
-        if not inside[0].isalnum() and _is_wordlike(before):
+        is_strict = opener.marker[0] == "_"
+        if (is_strict or not inside[0].isalnum()) and _is_wordlike(before):
             pieces[opener.piece - 1] = re.sub(r"[^;]\Z", _reference, pieces[opener.piece - 1])
-        if not inside[-1].isalnum() and _is_wordlike(after):
+        if (is_strict or not inside[-1].isalnum()) and _is_wordlike(after):
             pieces[closer.piece + 1] = re.sub(r"\A[^&]", _reference, pieces[closer.piece + 1])
         return True
 
@@ -138,9 +142,7 @@ def _overlap(one: str, other: str) -> bool:
     return one[0] == other[0] and len(one) + len(other) != 3
 
 
-def _is_text(before: str, marker: str, inside: str) -> bool:
-    if before.isalnum() and not _FIGURE_AT_AN_END.search(inside):  # 홍**님과 김**님
-        return True
+def _is_text(marker: str, inside: str) -> bool:
     if marker[0] == "_" and _NAME.fullmatch(inside):
         return marker != "_" or not inside.isalpha()
     return _MASK.fullmatch(inside) is not None

@@ -61,16 +61,15 @@ class _GrowingLine:
         return self._escaped + _escape_decided(text[len(self._source) :])
 
     def _settle(self, words: str) -> None:
-        line = inline.Line(words)
-        if line.unclosed() is None:
+        if inline.is_simple(words) or inline.Line(words).unclosed() is None:
             self._source += words
-            self._escaped += line.escaped
+            self._escaped += inline.escape(words)
 
 
 def _escape_decided(text: str) -> str:
-    if inline.is_plain(text) and not text.endswith(tuple(_UNDECIDED)):
-        return text
     text = text.rstrip(_UNDECIDED)
+    if inline.is_simple(text):
+        return inline.escape(text)
     line = inline.Line(text)
     if (unclosed := line.unclosed(within=_HOLD)) is None:
         return line.escaped

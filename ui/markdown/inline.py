@@ -8,18 +8,27 @@
 import re
 
 from ui.markdown import links
-from ui.markdown.emphasis import CJK, MARKERS, REACH, Emphasis, Run
+from ui.markdown.emphasis import MARKERS, REACH, Emphasis, Run
 
 _WORDS = r"[^\n\\`*_~\[\]<&:|wW]{1,90}+ | [wW](?![wW]{2}\.)"
-_SIMPLE_BOLD = rf"""
-    (?<![^ \n(]) \*\* (?=[^\W_]|[$€£₩]) (?:{_WORDS}){{1,20}}+ :? (?<=[\w%.:!?)]) (?<!\s[A-Z]) \*\*
-    (?: (?![^ \n.,;:!?)]) | (?<=\w\*\*)(?=[{CJK}]) )
-"""
+_SIGNS = r"(?<!~)~(?!~) | :(?!//)"
 
-PLAIN = rf"(?: {_WORDS} | :(?![^ \n*]) | &(?!\#?\w++;) | {_SIMPLE_BOLD} )*+"
-"""Words and simple bold, which need no escaping. A shortcut: `Line` would leave them alone too."""
 
-_PLAIN = re.compile(PLAIN, re.VERBOSE)
+def _simple(text: str, bold_before_a_letter: str) -> str:
+    """Return a pattern for `text` with bold in it that leaves no doubt."""
+    return rf"""(?: {text} | &(?!\#?\w++;)
+        | (?<![^ \n(]) \*\* (?=[^\W_]|[$€£₩]) (?:{text}){{1,20}}+
+          (?<=[\w%.:!?)]) (?<!\s[A-Z]) \*\* (?![ ]?(?:님|씨|고객))
+          (?: (?![^ \n.,;:!?)]) | (?<={bold_before_a_letter}\*\*)(?=[가-힣]) )
+    )*+"""
+
+
+# Two shortcuts for what most lines hold. Each gives the same result as `Line`, far sooner.
+PLAIN = _simple(rf"{_WORDS} | :(?![^ \n*])", r"\w")
+_SIMPLE = re.compile(_simple(rf"{_WORDS} | {_SIGNS}", r"[\w%]"), re.VERBOSE)
+_DIRECTIVE = re.compile(r":(?![ *]|\Z)")
+_PARTICLE = re.compile(r"%\*\*([가-힣])")
+
 _TOKEN = re.compile(
     rf"""
     (?=[\\`*_~\[\]<&:!.hHwW])
@@ -40,11 +49,15 @@ _PUNCTUATION = re.compile(r"[\\`*_~\[\]<&:!.]")
 
 def escape(text: str) -> str:
     """Return one line's text with its markup kept and everything else escaped."""
-    return text if is_plain(text) else Line(text).escaped
+    if not is_simple(text):
+        return Line(text).escaped
+    text = _DIRECTIVE.sub(r"\\:", text.replace("~", "\\~"))
+    return _PARTICLE.sub(lambda found: f"%**&#{ord(found[1])};", text)
 
 
-def is_plain(text: str) -> bool:
-    return _PLAIN.fullmatch(text) is not None
+def is_simple(text: str) -> bool:
+    """Say, quickly, whether the text is words, signs and bold that is closed."""
+    return _SIMPLE.fullmatch(text) is not None
 
 
 def escape_all(text: str) -> str:
