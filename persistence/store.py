@@ -1,0 +1,31 @@
+"""Everything that is stored, behind one handle."""
+
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+from dataclasses import dataclass
+
+from persistence.database import STATEMENT_SECONDS, Database
+from persistence.decisions import Decisions
+from persistence.logins import LoginRows
+from persistence.signals import Signals
+from persistence.threads import Threads
+from settings import StoreSettings
+
+
+@dataclass(frozen=True)
+class Store:
+    database: Database
+    signals: Signals
+    logins: LoginRows
+    threads: Threads
+    decisions: Decisions
+
+
+@asynccontextmanager
+async def open_store(
+    settings: StoreSettings, statement_seconds: float | None = STATEMENT_SECONDS
+) -> AsyncIterator[Store]:
+    database = Database(settings.database_url, settings.database_pool_size, statement_seconds)
+    signals = Signals(settings.database_listen_url or settings.database_url)
+    async with aclosing(database), aclosing(signals):
+        yield Store(database, signals, LoginRows(database), Threads(database), Decisions(database))
