@@ -1,0 +1,36 @@
+"""What a conversation needs from the two outside parties: the customer's login, and the agent."""
+
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Protocol
+
+from conversation.entries import Entry
+from conversation.turn import Turn
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """A signed-in customer, with an access token that is good for a turn."""
+
+    customer_id: str
+    name: str
+    authenticated_at: datetime
+    token: str
+    renew_token: Callable[[], Awaitable[str]]
+
+    def __repr__(self) -> str:
+        return f"Caller({self.customer_id})"
+
+
+@dataclass(slots=True)
+class Call:
+    turn: Turn
+    caller: Caller
+    between_reads: Callable[[], Awaitable[None]]  # waits for the next frame
+    report: Callable[[str], None]  # takes a breach of the contract that the turn survives
+
+
+class Agent(Protocol):
+    def answer(self, call: Call) -> AsyncGenerator[Entry, None]:
+        """Yield the answer as it arrives. Raise TurnError for any ending but a complete one."""

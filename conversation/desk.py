@@ -1,0 +1,119 @@
+"""What a customer can do to a conversation: say something, pick, stop, delete.
+
+Each either commits or raises RefusedError, and the agent is called only after the commit.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from uuid import UUID, uuid4
+
+from conversation.call import Caller
+from conversation.decision import Decision
+from conversation.entries import Option, Picker
+from conversation.errors import RefusedError
+from conversation.runner import Runner
+from conversation.turn import Pick, Turn, open_picker
+from conversation.values import storable
+from persistence.threads import Threads
+from persistence.turns import Turns
+from settings import Settings
+
+MOST_UNSENT_TURNS = 200  # how far back an open picker can be
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """A click on an option, as the browser reports it."""
+
+    turn: int
+    option: int
+    confirmed: bool = False
+
+
+class Desk:
+    def __init__(self, settings: Settings, threads: Threads, turns: Turns, runner: Runner) -> None:
+        self._settings = settings
+        self._threads = threads
+        self._turns = turns
+        self._runner = runner
+
+    async def say(
+        self, caller: Caller, thread_id: UUID, message_id: UUID, text: str, *, first: bool = False
+    ) -> Turn:
+        if len(text) > self._settings.prompt_characters:
+            raise RefusedError("too_long", self._settings.prompt_characters)
+        if not text.strip():
+            raise RefusedError("bad_request")
+        turn = Turn(uuid4(), thread_id, int(first), message_id, datetime.now(UTC), storable(text))
+        return await self._begin(caller, turn)
+
+    async def pick(
+        self, caller: Caller, thread_id: UUID, choice: Choice, sign: Callable[[Decision], str]
+    ) -> Turn:
+        """`sign` makes the receipt of a binding pick."""
+        asked, *later = await self._threads.turns(
+            caller.customer_id, thread_id, first=choice.turn, most=MOST_UNSENT_TURNS
+        )
+        picker = open_picker(asked, later) if asked.number == choice.turn else None
+        if picker is None:
+            raise RefusedError("picker_closed")
+        now = datetime.now(UTC)
+        option = self._allowed(caller, picker, choice, now)
+        pick = Pick(
+            turn=asked.number, option=choice.option, label=option.label, binding=option.is_decision
+        )
+        number = asked.number + len(later) + 1
+        turn = Turn(uuid4(), thread_id, number, uuid4(), now, option.prompt, pick)
+        if not pick.binding:
+            return await self._begin(caller, turn)
+        decision = Decision(
+            id=turn.id,
+            conversation_id=thread_id,
+            customer_id=caller.customer_id,
+            customer_name=caller.name,
+            authenticated_at=caller.authenticated_at,
+            decided_at=now,
+            question=picker.prompt,
+            options=picker.options,
+            answer=option,
+            shown=asked.entries,
+        )
+        return await self._begin(caller, turn, (decision, sign(decision)))
+
+    async def stop(self, owner: str, thread_id: UUID) -> None:
+        running = self._runner.running_in(owner, thread_id)
+        if running is None:
+            await self._turns.request_stop(owner, thread_id)
+        elif running.turn.binding:
+            raise RefusedError("deciding")
+        else:
+            running.stop()
+
+    async def delete(self, owner: str, thread_id: UUID) -> None:
+        await self._threads.delete(owner, thread_id)
+        if running := self._runner.running_in(owner, thread_id):
+            running.stop()
+        self._runner.announce(thread_id)
+
+    def _allowed(self, caller: Caller, picker: Picker, choice: Choice, now: datetime) -> Option:
+        if not 0 <= choice.option < len(picker.options):
+            raise RefusedError("bad_request")
+        if picker.expires_at and picker.expires_at <= now:
+            raise RefusedError("expired")
+        option = picker.options[choice.option]
+        since_password = (now - caller.authenticated_at).total_seconds()
+        if option.fresh_login and since_password > self._settings.fresh_login_seconds:
+            raise RefusedError("fresh_login")
+        if option.is_decision and not choice.confirmed:
+            raise RefusedError("confirm")
+        return option
+
+    async def _begin(
+        self, caller: Caller, turn: Turn, decision: tuple[Decision, str] | None = None
+    ) -> Turn:
+        if self._runner.draining:
+            raise RefusedError("restarting")
+        turn = await self._turns.begin(caller.customer_id, turn, decision)
+        self._runner.start(turn, caller)
+        return turn

@@ -1,0 +1,189 @@
+"""What a turn shows, in order. These models are the stored format.
+
+Most are also events of the wire protocol, so they take what agents send and keep one tidy form.
+A change here must still read every entry that a released version stored.
+"""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Self, assert_never
+
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BeforeValidator,
+    Field,
+    TypeAdapter,
+    model_validator,
+)
+
+from conversation.figures import Figure
+from conversation.values import Amount, Cell, Frozen, Label
+
+
+class Text(Frozen):
+    """The agent's Markdown, exactly as it was sent."""
+
+    type: Literal["text"] = "text"
+    text: str
+
+
+class Option(Frozen):
+    label: Label
+    value: Cell = ""
+    description: Cell = ""
+    binding: bool = False
+    fresh_login: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_bare_label(cls, option: Any) -> Any:
+        return option if isinstance(option, dict) else {"label": option}
+
+    @property
+    def prompt(self) -> str:
+        return self.value or self.label
+
+    @property
+    def is_decision(self) -> bool:
+        return self.binding or self.fresh_login
+
+
+class Picker(Frozen):
+    """A question with one button for each option."""
+
+    type: Literal["choices"] = "choices"
+    prompt: Cell
+    options: Annotated[
+        tuple[
+            Annotated[Option, BeforeValidator(lambda o: o, json_schema_input_type=Option | str)],
+            ...,
+        ],
+        Field(min_length=1),
+    ]
+    expires_at: AwareDatetime | None = None
+
+
+class Fact(Frozen):
+    label: Cell
+    value: Cell
+
+
+class Card(Frozen):
+    """Labelled values."""
+
+    type: Literal["card", "disbursement_details"] = "card"
+    title: Cell = ""
+    fields: tuple[Fact, ...]
+
+
+class Table(Frozen):
+    """Rows under column headings. A short row is filled with empty cells."""
+
+    type: Literal["table"] = "table"
+    title: Cell = ""
+    columns: Annotated[tuple[Cell, ...], Field(min_length=1)]
+    rows: tuple[tuple[Cell, ...], ...]
+
+    @model_validator(mode="after")
+    def _every_cell_has_a_column(self) -> Self:
+        if any(len(row) > len(self.columns) for row in self.rows):
+            raise ValueError("rows: a row has more cells than there are columns")
+        return self
+
+
+class Chart(Frozen):
+    """A bar, line or pie chart, as Plotly JSON."""
+
+    type: Literal["chart"] = "chart"
+    title: Cell = ""
+    figure: Figure
+
+
+class Instalment(Frozen):
+    period: Label
+    payment: Amount
+    principal: Amount
+    interest: Amount
+    balance: Amount
+
+
+class Offer(Frozen):
+    """A loan's summary figures and its repayment schedule."""
+
+    type: Literal["simulation_snapshot", "snapshot"] = "simulation_snapshot"
+    currency: Annotated[str, Field(pattern="^[A-Za-z]{3}$"), AfterValidator(str.upper)]
+    principal: Amount
+    annual_rate: Amount
+    term_months: int
+    monthly_payment: Amount
+    total_interest: Amount
+    schedule: tuple[Instalment, ...]
+
+
+NoticeCode = Literal[
+    "blocked",
+    "empty",
+    "event_too_large",
+    "failed",
+    "interrupted",
+    "silent",
+    "stopped",
+    "turn_too_large",
+    "turn_too_long",
+    "undelivered",
+    "unreadable",
+    "unsaved",
+]
+
+
+class Notice(Frozen):
+    """Our own word on a turn. `code` is worded when it is shown; `message` is the agent's."""
+
+    type: Literal["notice"] = "notice"
+    code: NoticeCode
+    message: str = ""
+    limit: str = ""
+
+
+Component = Picker | Card | Table | Chart | Offer
+Entry = Annotated[Text | Component | Notice, Field(discriminator="type")]
+Entries = tuple[Entry, ...]
+STORED: TypeAdapter[Entries] = TypeAdapter(Entries)
+
+
+def apply(entries: Entries, entry: Entry) -> Entries:
+    """Return the entries after one more. Text grows until another entry interrupts it."""
+    match entries[-1:], entry:
+        case (Text(text=so_far),), Text(text=more):
+            return (*entries[:-1], Text(text=so_far + more))
+        case _, Text(text=""):
+            return entries
+        case _:
+            return (*entries, entry)
+
+
+def says_something(entry: Entry) -> bool:
+    """Blank text is kept, as it may be an indent, but it is no answer and gets no bubble."""
+    return not (isinstance(entry, Text) and entry.text.isspace())
+
+
+def words_of(entry: Entry) -> Iterator[str]:
+    """What a history search looks through."""
+    match entry:
+        case Text():
+            yield entry.text
+        case Picker():
+            yield from (entry.prompt, *(option.label for option in entry.options))
+        case Card():
+            yield from (entry.title, *(f"{fact.label} {fact.value}" for fact in entry.fields))
+        case Table():
+            yield from (entry.title, *entry.columns, *map(" ".join, entry.rows))
+        case Chart():
+            yield entry.title or entry.figure.layout.title
+        case Offer():
+            for amount in (entry.principal, entry.monthly_payment, entry.total_interest):
+                yield f"{amount:f} {amount:,f}"
+        case Notice():
+            yield entry.message
+        case _:
+            assert_never(entry)
