@@ -1,0 +1,115 @@
+"""Posting a turn to the agent, whichever protocol it speaks.
+
+A request is sent again only when the agent cannot have acted on it.
+"""
+
+import asyncio
+import random
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager, suppress
+
+import httpx
+
+from agent.reply import Reply, silence
+from agent.transport import Transport
+from conversation.call import Call
+from conversation.errors import RefusedError, TurnError, failed, interrupted, undelivered
+from conversation.turn import Outcome
+from settings import AgentSettings
+
+SESSION_HEADER = "X-Amzn-Bedrock-AgentCore-Runtime-Session-Id"
+DECISION_HEADER = "X-Amzn-Bedrock-AgentCore-Runtime-Custom-Decision-Id"
+BACKOFF_SECONDS = (0.25, 0.75, 2.0)
+
+
+def headers_for(call: Call, token: str) -> dict[str, str]:
+    turn = call.turn
+    headers = {
+        "Authorization": f"Bearer {token}",
+        "Accept": "text/event-stream",
+        "Accept-Encoding": "identity",
+        "Idempotency-Key": str(turn.id),
+        SESSION_HEADER: str(turn.thread_id),
+        # The trace id is the turn's id, so a customer's reference finds the agent's trace too.
+        "traceparent": f"00-{turn.id.hex}-{secrets.token_hex(8)}-01",
+    }
+    return headers | {DECISION_HEADER: str(turn.id)} if turn.binding else headers
+
+
+def error_name(response: httpx.Response) -> str:
+    return str(response.headers.get("x-amzn-ErrorType", "")).partition(":")[0]
+
+
+def asks_to_wait(response: httpx.Response) -> bool:
+    starting = response.status_code == 409 and error_name(response).startswith("RetryableConflict")
+    return starting or response.status_code == 429
+
+
+class Endpoint:
+    def __init__(self, settings: AgentSettings) -> None:
+        self._settings = settings
+        self._url = httpx.URL(settings.agent)
+        self._transport = Transport(settings.agent, settings.trust())
+
+    @asynccontextmanager
+    async def post(self, call: Call, body: object) -> AsyncIterator[Reply]:
+        """Yield the agent's successful reply. Leaving closes the connection if it is still open."""
+        try:
+            async with aclosing(await self._deliver(call, body)) as response:
+                if response.status_code != 200:
+                    raise failed(await describe(response))
+                yield Reply(response, call, self._settings)
+        except (httpx.TransportError, httpx.DecodingError) as error:
+            raise interrupted(f"the connection to the agent was cut: {error}") from error
+
+    async def _deliver(self, call: Call, body: object) -> httpx.Response:
+        response = await self._send_with_backoff(call, body, call.caller.token)
+        if response.status_code == 401:
+            await response.aclose()
+            response = await self._send_with_backoff(call, body, await renewed_token(call))
+        if response.status_code == 401:
+            async with aclosing(response):
+                raise undelivered(f"a fresh token was refused: {await describe(response)}")
+        return response
+
+    async def _send_with_backoff(self, call: Call, body: object, token: str) -> httpx.Response:
+        for pause in (0, *BACKOFF_SECONDS):
+            if pause:
+                await asyncio.sleep(pause * random.uniform(0.5, 1))
+            request = httpx.Request("POST", self._url, json=body, headers=headers_for(call, token))
+            try:
+                async with silence(self._settings):
+                    response = await self._transport.handle_async_request(request)
+            except httpx.ConnectError as error:
+                cause = f"no connection to the agent: {error}"
+                continue
+            if not asks_to_wait(response):
+                return response
+            async with aclosing(response):
+                cause = await describe(response)
+        raise undelivered(cause)
+
+    async def aclose(self) -> None:
+        await self._transport.aclose()
+
+
+async def renewed_token(call: Call) -> str:
+    try:
+        return await call.caller.renew_token()
+    except RefusedError as refusal:
+        detail = f"the agent answered 401, and the token was not renewed: {refusal.reason}"
+        if refusal.reason == "signed_out":
+            raise TurnError(Outcome.WITHDRAWN, "undelivered", detail) from refusal
+        raise undelivered(detail) from refusal
+
+
+async def describe(response: httpx.Response) -> str:
+    """The status and the start of the body, for the log. A 422 quotes the prompt, so not that."""
+    start = b""
+    if response.status_code != 422:
+        with suppress(httpx.HTTPError, TimeoutError):
+            async with asyncio.timeout(1):
+                start = await anext(response.aiter_bytes(), b"")
+    body = start[:300].decode(errors="replace")
+    return f"the agent answered {response.status_code} {error_name(response)} {body}".strip()
