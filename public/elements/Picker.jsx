@@ -1,0 +1,153 @@
+// A picker is stored state. This only draws it and reports a click: the server decides what counts.
+import { sessionState } from "@chainlit/react-client";
+import { Dialog, DialogContent, DialogDescription, DialogHeader, DialogTitle } from "@/components/ui/dialog";
+import React, { useEffect, useId, useRef, useState } from "react";
+import { useRecoilValue } from "recoil";
+
+const { dismiss, focusComposer, keep, recall, remember, serverNow, signInAddress, t, toast } = window.frontdesk;
+const FILTER_FROM = 13;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+function useExpired(expiresAt) {
+  const [looks, look] = useState(0);
+  const left = expiresAt ? Date.parse(expiresAt) - serverNow() : Infinity;
+  useEffect(() => {
+    if (left <= 0 || left === Infinity) return;
+    const timer = setTimeout(() => look(looks + 1), Math.min(left, LONGEST_TIMER_MS));
+    return () => clearTimeout(timer);
+  }, [expiresAt, looks]);
+  return left <= 0;
+}
+
+function Confirmation({ prompt, label, turnId, busy, confirm, cancel }) {
+  const [summary, setSummary] = useState(null);
+  const cancelButton = useRef();
+  useEffect(() => {
+    fetch(`/turns/${turnId}/summary.html`)
+      .then((response) => (response.ok ? response.text() : Promise.reject()))
+      .then(setSummary, () => (toast(t("offline")), cancel()));
+  }, [turnId]);
+  return (
+    <Dialog open onOpenChange={cancel}>
+      <DialogContent
+        className="fd-confirm"
+        onOpenAutoFocus={(event) => (event.preventDefault(), cancelButton.current.focus())}
+        onCloseAutoFocus={(event) => (event.preventDefault(), focusComposer())}
+      >
+        <DialogHeader>
+          <DialogTitle>{t("confirm_title")}</DialogTitle>
+          <DialogDescription>{t("confirm_note")}</DialogDescription>
+        </DialogHeader>
+        {/* Our own template, which escapes the agent's text. The receipt holds the same. */}
+        <div className="fd-summary" tabIndex={0} dangerouslySetInnerHTML={{ __html: summary }} />
+        <div>
+          <p>{prompt}</p>
+          <p className="font-bold">{t("confirm_answer", { label })}</p>
+          <div className="fd-actions">
+            <button className="fd-button" ref={cancelButton} onClick={cancel}>
+              {t("cancel")}
+            </button>
+            <button className="fd-button fd-primary" disabled={busy || summary === null} onClick={confirm}>
+              {t("confirm")}
+            </button>
+          </div>
+        </div>
+      </DialogContent>
+    </Dialog>
+  );
+}
+
+function Picker({ turn, turn_id, prompt, options, open, expires_at, picked, delivery, receipt_url }) {
+  const socket = useRecoilValue(sessionState)?.socket;
+  const [busy, setBusy] = useState(false);
+  const [confirming, setConfirming] = useState(null);
+  const [filter, setFilter] = useState("");
+  const expired = useExpired(expires_at);
+  const box = useRef();
+  const id = useId();
+  const usable = open && !expired;
+
+  async function pick(option, confirmed = false, askPassword = true) {
+    if (!socket?.connected) return toast(t("offline"));
+    dismiss();
+    setBusy(true);
+    const { reason, message } = await socket
+      .timeout(20000)
+      .emitWithAck("pick", { turn, option, confirmed })
+      .catch(() => ({ reason: "offline", message: t("offline") }));
+    setBusy(false);
+    setConfirming(reason === "confirm" ? option : null);
+    if (reason === "fresh_login" && askPassword) {
+      remember("confirming", { turn_id, option });
+      location.assign(signInAddress({ again: true }));
+    } else if (!reason) focusComposer();
+    else if (reason !== "confirm" && reason !== "signed_out") toast(message);
+  }
+
+  useEffect(() => {
+    if (!usable) return;
+    box.current.scrollIntoView({ block: "nearest" });
+    const before = recall("confirming"); // back from giving the password again
+    if (before?.turn_id !== turn_id) return;
+    remember("confirming", null);
+    pick(before.option, false, false);
+  }, [usable]);
+
+  const wanted = filter.trim().toLocaleLowerCase();
+  const matches = ({ label, description }) => `${label} ${description}`.toLocaleLowerCase().includes(wanted);
+  const until = expires_at && new Date(expires_at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  return (
+    <section className="fd-card fd-picker" role="group" aria-labelledby={id} ref={box}>
+      <h2 id={id}>{prompt}</h2>
+      {usable && options.length >= FILTER_FROM && (
+        <input
+          className="fd-button"
+          type="search"
+          aria-label={t("filter")}
+          placeholder={t("filter")}
+          value={filter}
+          onChange={({ target }) => setFilter(target.value)}
+        />
+      )}
+      <div className="fd-options" tabIndex={!usable && options.length >= FILTER_FROM ? 0 : undefined}>
+        {options.map((option, index) => (
+          <button
+            key={index}
+            className="fd-button"
+            hidden={usable && !matches(option)}
+            disabled={!usable}
+            aria-label={option.label}
+            aria-describedby={option.description ? `${id}-${index}` : undefined}
+            aria-pressed={index === picked && !open ? true : undefined}
+            onClick={({ detail }) => busy || detail > 1 || pick(index)}
+          >
+            {option.label}
+            {option.description && <span id={`${id}-${index}`}>{option.description}</span>}
+          </button>
+        ))}
+      </div>
+      <div className="fd-footer fd-small">
+        {picked !== null && <span>{t("chosen", { label: options[picked].label })}</span>}
+        {delivery && <strong>{delivery}</strong>}
+        {receipt_url && (
+          <a className="fd-link" href={receipt_url} download>
+            {t("receipt")}
+          </a>
+        )}
+        {open && until && <span>{expired ? t("expired") : t("expires", { time: until })}</span>}
+      </div>
+      {usable && confirming !== null && (
+        <Confirmation
+          prompt={prompt}
+          label={options[confirming].label}
+          turnId={turn_id}
+          busy={busy}
+          confirm={() => pick(confirming, true)}
+          cancel={() => setConfirming(null)}
+        />
+      )}
+    </section>
+  );
+}
+
+export default keep(React, Picker, props);

@@ -1,0 +1,80 @@
+"""The two loan events, as cards, a chart and a table. Figures are formatted, never recomputed."""
+
+from collections.abc import Callable
+from decimal import Decimal
+from functools import cache, partial
+from typing import Any
+
+from conversation.entries import Card, Offer
+from ui.charts import BLUE, INK, ORANGE, axis, figure, plain
+from ui.language import Language
+from ui.views import CardView, ChartView, TableView, View
+
+
+def disbursement(card: Card, language: Language) -> CardView:
+    title = card.title or language("offer.disbursement")
+    return CardView(title, [(fact.label, fact.value) for fact in card.fields])
+
+
+def offer(loan: Offer, language: Language) -> list[View]:
+    money = cache(partial(language.money, currency=loan.currency))
+    summary = [
+        (language("offer.monthly_payment"), money(loan.monthly_payment)),
+        (language("offer.principal"), money(loan.principal)),
+        (language("offer.annual_rate"), language.percent(loan.annual_rate)),
+        (language("offer.term"), language.months(loan.term_months)),
+        (language("offer.total_interest"), money(loan.total_interest)),
+    ]
+    card = CardView(language("offer.title"), summary, headline=True)
+    if not loan.schedule:
+        return [card]
+    columns = [
+        language(f"offer.{c}") for c in ("period", "payment", "repaid", "interest", "balance")
+    ]
+    rows = [(r.period, r.payment, r.principal, r.interest, r.balance) for r in loan.schedule]
+    return [
+        card,
+        ChartView(language("offer.chart"), lambda: repayment_chart(loan, money, language)),
+        TableView(language("offer.schedule"), columns, rows, money, folded=True),
+    ]
+
+
+def repayment_chart(
+    loan: Offer, money: Callable[[Decimal], str], language: Language
+) -> dict[str, Any]:
+    periods = [plain(row.period) for row in loan.schedule]
+
+    def series(label: str, member: str, **style: Any) -> dict[str, Any]:
+        amounts = [getattr(row, member) for row in loan.schedule]
+        return {
+            "name": language(f"offer.{label}"),
+            "x": periods,
+            "y": [float(amount) for amount in amounts],
+            "hovertext": [money(amount) for amount in amounts],
+            "hovertemplate": "%{hovertext}",
+            **style,
+        }
+
+    solid = {"line": {"width": 0}}
+    line = {"color": INK, "width": 3}
+    amounts: dict[str, Any] = {
+        "rangemode": "tozero",
+        "tickformat": "~s",
+        "nticks": 6,
+        "fixedrange": True,
+    }
+    return figure(
+        [
+            series("repaid", "principal", type="bar", marker={"color": BLUE} | solid),
+            series("interest", "interest", type="bar", marker={"color": ORANGE} | solid),
+            series("balance", "balance", type="scatter", mode="lines", line=line, yaxis="y2"),
+        ],
+        language,
+        height=400,
+        barmode="relative",
+        bargap=0.15 if len(periods) <= 60 else 0,
+        hovermode="x unified",
+        xaxis=axis(language("offer.period"), showgrid=False, rangeslider={"thickness": 0.08}),
+        yaxis=axis(**amounts),
+        yaxis2=axis(overlaying="y", side="right", showgrid=False, tickmode="auto", **amounts),
+    )

@@ -1,0 +1,195 @@
+"""What one tab shows, as Chainlit's steps and elements, and the events that update it. No I/O.
+
+Opening a thread and following it use the same drawing, so a live page equals a reloaded one.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, assert_never
+
+from conversation.turn import Outcome, Turn
+from ui.dispatch import Item, items_of, views_of
+from ui.language import Language
+from ui.markdown import GrowingText, for_page
+from ui.views import CardView, ChartView, NoticeView, PickerView, Prose, TableView, View
+
+FIRST_ROWS = 50
+Event = tuple[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Bubble:
+    step: dict[str, Any]
+    elements: tuple[dict[str, Any], ...] = ()
+
+
+@dataclass(slots=True)
+class Drawn:
+    """One turn as the tab has it."""
+
+    turn: Turn
+    bubbles: dict[str, Bubble] = field(default_factory=dict)
+    items: dict[int, tuple[Item, list[Bubble]]] = field(default_factory=dict)
+    growing: dict[int, GrowingText] = field(default_factory=dict)
+
+
+class Screen:
+    def __init__(self, language: Language, assistant: str) -> None:
+        self._language = language
+        self._assistant = assistant
+        # The turns that can still change their look: the last that reached the agent, and later.
+        self._tail: list[Drawn] = []
+
+    def open(self, turns: Sequence[Turn]) -> dict[str, Any]:
+        """The payload of `resume_thread`, which replaces all that the page has."""
+        self._tail = [Drawn(turn) for turn in turns]
+        bubbles = [earlier_button(turns[0])] if turns[0].number > 1 else []
+        for index, drawn in enumerate(self._tail):
+            self._draw(drawn, turns[index + 1 :])
+            bubbles += drawn.bubbles.values()
+        self._forget_settled()
+        return {
+            "id": str(turns[0].thread_id),
+            "steps": [bubble.step for bubble in bubbles],
+            "elements": [element for bubble in bubbles for element in bubble.elements],
+        }
+
+    def update(self, changed: Sequence[Turn]) -> list[Event]:
+        by_number = {drawn.turn.number: drawn for drawn in self._tail}
+        only_grew = len(changed) == 1 and changed[0].number in by_number and not changed[0].outcome
+        for turn in changed:
+            by_number.setdefault(turn.number, Drawn(turn)).turn = turn
+        self._tail = list(by_number.values())
+        turns = [drawn.turn for drawn in self._tail]
+        events: list[Event] = []
+        for index, drawn in list(enumerate(self._tail))[-1 if only_grew else 0 :]:
+            before = drawn.bubbles
+            self._draw(drawn, turns[index + 1 :])
+            events += differences(before, drawn.bubbles)
+        self._forget_settled()
+        return events
+
+    def _forget_settled(self) -> None:
+        for index in range(len(self._tail) - 1, 0, -1):
+            if self._tail[index].turn.delivery in ("answered", "unknown"):
+                del self._tail[:index]
+                return
+
+    def _draw(self, drawn: Drawn, later: Sequence[Turn]) -> None:
+        turn = drawn.turn
+        if turn.outcome is Outcome.WITHDRAWN:
+            drawn.bubbles = {}
+            return
+        bubbles, items = list(opening_bubbles(turn)), {}
+        for item in items_of(turn, later):
+            known = drawn.items.get(item.place)
+            items[item.place] = (
+                known if known and known[0] == item else (item, self._of(item, drawn))
+            )
+            bubbles += items[item.place][1]
+        drawn.items = items
+        drawn.bubbles = {bubble.step["id"]: bubble for bubble in bubbles}
+
+    def _of(self, item: Item, drawn: Drawn) -> list[Bubble]:
+        turn_id, bubbles = str(drawn.turn.id), []
+        for part, view in enumerate(views_of(item, self._language)):
+            # The type is in the id, as the notice of an unsaved turn gives way to the next entry.
+            step_id = f"{turn_id}_{item.place}_{item.entry.type}{part}"
+            step = {"id": step_id, "parentId": turn_id, "name": self._assistant}
+            if isinstance(view, Prose):
+                text = {"output": escaped(view, item.place, drawn), "streaming": view.growing}
+                bubbles.append(Bubble(step | {"type": "assistant_message"} | text))
+            else:
+                elements = elements_of(view, f"/turns/{turn_id}/{item.place}", self._language)
+                bubbles.append(component(step, elements))
+        return bubbles
+
+
+def escaped(prose: Prose, place: int, drawn: Drawn) -> str:
+    if prose.growing:
+        return drawn.growing.setdefault(place, GrowingText()).show(prose.markdown, final=False)
+    grown = drawn.growing.pop(place, None)
+    return grown.show(prose.markdown, final=True) if grown else for_page(prose.markdown)
+
+
+def opening_bubbles(turn: Turn) -> Iterator[Bubble]:
+    """The customer's message, and the run that Chainlit hangs its copy and feedback buttons on."""
+    yield Bubble(
+        {"id": str(turn.message_id), "type": "user_message", "name": "", "output": turn.said}
+    )
+    run: dict[str, Any] = {"id": str(turn.id), "type": "run", "name": "on_message", "output": ""}
+    run["end"] = turn.outcome and turn.started_at.isoformat()
+    if feedback := turn.feedback:
+        run["feedback"] = {
+            "id": run["id"],
+            "value": int(feedback.helpful),
+            "comment": feedback.comment,
+        }
+    yield Bubble(run)
+
+
+def component(step: dict[str, Any], elements: Iterable[dict[str, Any]]) -> Bubble:
+    # Not an assistant_message, so that the buttons stay with the turn's last text.
+    step = step | {"type": "system_message", "output": ""}
+    placed = (
+        element | {"id": f"{step['id']}_{index}", "forId": step["id"], "display": "inline"}
+        for index, element in enumerate(elements)
+    )
+    return Bubble(step, tuple(placed))
+
+
+def custom(name: str, props: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "custom", "name": name, "props": props}
+
+
+def earlier_button(first: Turn) -> Bubble:
+    return component({"id": "earlier", "name": ""}, [custom("Earlier", {"before": first.number})])
+
+
+def elements_of(view: View, url: str, language: Language) -> list[dict[str, Any]]:
+    match view:
+        case CardView():
+            return [
+                custom("Card", asdict(view) | {"label": view.title or language("figures.card")})
+            ]
+        case TableView():
+            rows = [] if view.folded else view.worded(stop=FIRST_ROWS)
+            table = {"title": view.title, "columns": view.columns, "rows": rows, "url": url}
+            return [custom("Table", table | {"count": len(view.rows), "folded": view.folded})]
+        case ChartView():
+            plot = {"type": "plotly", "name": "Plot", "url": f"{url}/figure.json"}
+            return [custom("Caption", {"title": view.title}), plot]
+        case PickerView():
+            return [custom("Picker", asdict(view))]
+        case NoticeView():
+            return [custom("Notice", asdict(view))]
+        case Prose():
+            return []
+        case _:
+            assert_never(view)
+
+
+def differences(before: dict[str, Bubble], after: dict[str, Bubble]) -> Iterator[Event]:
+    for step_id in before.keys() - after.keys():
+        yield "delete_message", {"id": step_id}
+        yield from (
+            ("remove_element", {"id": element["id"]}) for element in before[step_id].elements
+        )
+    for step_id, bubble in after.items():
+        old = before.get(step_id)
+        if old is bubble:
+            continue
+        if old is None or old.elements != bubble.elements:
+            yield from (("element", element) for element in bubble.elements)
+        if old is None:
+            yield "stream_start" if bubble.step.get("streaming") else "new_message", bubble.step
+        elif old.step != bubble.step:
+            yield step_change(old.step, bubble.step)
+
+
+def step_change(old: dict[str, Any], new: dict[str, Any]) -> Event:
+    if not new.get("streaming"):
+        return "update_message", new
+    extends = new["output"].startswith(old["output"])
+    token = new["output"][len(old["output"]) :] if extends else new["output"]
+    return "stream_token", {"id": new["id"], "token": token, "isSequence": not extends}

@@ -1,0 +1,109 @@
+"""The socket events that we take, in place of all of Chainlit's. Only text and ids are read."""
+
+from functools import partial
+from typing import Annotated, Any
+from uuid import UUID
+
+from pydantic import BaseModel, BeforeValidator, Field, StrictBool, StrictInt, ValidationError
+from socketio import AsyncServer
+from socketio.exceptions import ConnectionRefusedError as SocketRefusedError
+
+from conversation.desk import Choice
+from conversation.values import storable
+from persistence.threads import LAST_NUMBER
+from telemetry import OPEN_SOCKETS, REFUSALS
+from ui.language import language_for
+from ui.tab import Services, Tab
+
+
+class Hello(BaseModel):
+    thread_id: Annotated[UUID | None, BeforeValidator(lambda id: id or None)] = Field(
+        None, alias="threadId"
+    )
+
+
+class Message(BaseModel):
+    id: UUID
+    output: Annotated[str, BeforeValidator(lambda t: storable(t) if isinstance(t, str) else t)]
+
+
+class ClientMessage(BaseModel):
+    message: Message
+
+
+class Click(BaseModel):
+    turn: Annotated[StrictInt, Field(ge=1, le=LAST_NUMBER)]
+    option: StrictInt
+    confirmed: StrictBool = False
+
+
+MALFORMED = {"reason": "bad_request"}
+
+
+class Sockets:
+    def __init__(self, server: AsyncServer, services: Services) -> None:
+        self._server = server
+        self._services = services
+        self._tabs: dict[str, Tab] = {}
+        self.handlers = {
+            "connect": self.connect,
+            "disconnect": self.disconnect,
+            "connection_successful": self.opened,
+            "client_message": self.message,
+            "stop": self.stop,
+            "pick": self.pick,
+            "earlier": self.earlier,
+        }
+
+    async def connect(self, sid: str, environ: dict[str, Any], auth: object = None) -> None:
+        try:
+            hello = Hello.model_validate(auth)
+        except ValidationError:
+            REFUSALS.labels("not_found").inc()
+            raise SocketRefusedError("not found") from None
+        self._tabs[sid] = Tab(
+            self._services,
+            partial(self._server.emit, to=sid),
+            environ["asgi.scope"]["login"],
+            language_for(environ.get("HTTP_ACCEPT_LANGUAGE")),
+            hello.thread_id,
+        )
+        OPEN_SOCKETS.set(len(self._tabs))
+
+    async def disconnect(self, sid: str, _reason: object = None) -> None:
+        if tab := self._tabs.pop(sid, None):
+            tab.close()
+        OPEN_SOCKETS.set(len(self._tabs))
+
+    async def opened(self, sid: str, *_: object) -> None:
+        if tab := self._tabs.get(sid):
+            await tab.open()
+
+    async def message(self, sid: str, payload: object = None, *_: object) -> dict[str, str] | None:
+        try:
+            message = ClientMessage.model_validate(payload).message
+        except ValidationError:
+            REFUSALS.labels("bad_request").inc()
+            return MALFORMED
+        if tab := self._tabs.get(sid):
+            await tab.say(message.id, message.output)
+        return None
+
+    async def pick(self, sid: str, payload: object = None, *_: object) -> dict[str, str]:
+        try:
+            click = Click.model_validate(payload)
+        except ValidationError:
+            REFUSALS.labels("bad_request").inc()
+            return MALFORMED
+        tab = self._tabs.get(sid)
+        return (
+            await tab.pick(Choice(click.turn, click.option, click.confirmed)) if tab else MALFORMED
+        )
+
+    async def stop(self, sid: str, *_: object) -> None:
+        if tab := self._tabs.get(sid):
+            await tab.stop()
+
+    async def earlier(self, sid: str, *_: object) -> None:
+        if tab := self._tabs.get(sid):
+            await tab.show_earlier()

@@ -1,0 +1,196 @@
+"""One browser tab: it follows a thread, and passes on what its customer does there."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID, uuid4
+
+import structlog
+
+from auth.logins import Ending, Logins
+from auth.refresh import Refresher
+from conversation.desk import Choice, Desk
+from conversation.errors import RefusedError
+from conversation.feed import Feed
+from conversation.runner import Runner
+from conversation.turn import Outcome, Turn
+from persistence.logins import Login
+from telemetry import REFUSALS
+from ui.language import Language
+from ui.receipts import Receipts
+from ui.screen import Event, Screen
+
+OPENING_TURNS = 100
+REDRAWN_CHARACTERS_A_SECOND = 30_000  # what a page can parse again and stay responsive
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Services:
+    desk: Desk
+    runner: Runner
+    logins: Logins
+    refresher: Refresher
+    receipts: Receipts
+    assistant: str
+
+
+class Tab:
+    def __init__(
+        self,
+        services: Services,
+        emit: Callable[[str, Any], Awaitable[None]],
+        login: Login,
+        language: Language,
+        thread_id: UUID | None,
+    ) -> None:
+        self._services = services
+        self._emit = emit
+        self._login_id = login.id
+        self._owner = login.customer_id
+        self._language = language
+        self._thread_id = thread_id
+        self._window = OPENING_TURNS
+        self._one_at_a_time = asyncio.Lock()
+        self._closed = False
+        self._following = ExitStack()
+        self._watching = ExitStack()
+        self._watching.enter_context(services.logins.watching(login.id, self._login_ended))
+
+    def close(self) -> None:
+        self._closed = True
+        self._following.close()
+        self._watching.close()
+
+    async def open(self) -> None:
+        async with self._one_at_a_time:
+            if self._thread_id:
+                self._follow(self._thread_id, self._window)
+            else:
+                await self._send([("task_end", {}), page_message("thread", opened=True)])
+
+    async def show_earlier(self) -> None:
+        self._window *= 2  # the page is sent whole again, so doubling keeps the total linear
+        await self.open()
+
+    async def say(self, message_id: UUID, text: str) -> None:
+        async with self._one_at_a_time:
+            first, thread_id = self._thread_id is None, self._thread_id or uuid4()
+            try:
+                caller = await self._services.refresher.caller(self._login_id)
+                await self._services.desk.say(caller, thread_id, message_id, text, first=first)
+            except RefusedError as refusal:
+                await self._take_back(message_id, text, refusal)
+                return
+            if first:
+                self._thread_id = thread_id
+                self._follow(thread_id, stored_turns=0)
+
+    async def pick(self, choice: Choice) -> dict[str, str]:
+        try:
+            if self._thread_id is None:
+                raise RefusedError("not_found")
+            caller = await self._services.refresher.caller(self._login_id)
+            sign = self._services.receipts.signer(self._language)
+            await self._services.desk.pick(caller, self._thread_id, choice, sign)
+        except RefusedError as refusal:
+            return self._refusal(refusal)
+        return {}
+
+    async def stop(self) -> None:
+        try:
+            if self._thread_id:
+                await self._services.desk.stop(self._owner, self._thread_id)
+        except RefusedError as refusal:
+            # The page has already put its Stop button away.
+            await self._send(
+                [("task_start", {}), page_message("refused", **self._refusal(refusal))]
+            )
+
+    async def _take_back(self, message_id: UUID, text: str, refusal: RefusedError) -> None:
+        """The page drew the bubble and cleared the composer before it asked."""
+        told = self._refusal(refusal)
+        if refusal.reason != "duplicate":
+            undo = ("delete_message", {"id": str(message_id)})
+            await self._send([undo, page_message("refused", text=text, **told)])
+
+    def _refusal(self, refusal: RefusedError) -> dict[str, str]:
+        if refusal.reason != "confirm":
+            REFUSALS.labels(refusal.reason).inc()
+            cause = getattr(refusal, "detail", None)
+            log.info("refused", reason=refusal.reason, customer=self._owner, cause=cause)
+        return {"reason": refusal.reason, "message": self._language.refusal(refusal)}
+
+    def _follow(self, thread_id: UUID, stored_turns: int) -> None:
+        self._following.close()
+        if self._closed:
+            return
+        runner = self._services.runner
+        feed = self._following.enter_context(runner.feed(self._owner, thread_id, stored_turns))
+        task = asyncio.create_task(self._mirror(feed, resumed=stored_turns > 0))
+        self._following.callback(task.cancel)
+
+    async def _mirror(self, feed: Feed, *, resumed: bool) -> None:
+        """Keep the page equal to the thread, for as long as both exist."""
+        screen = Screen(self._language, self._services.assistant)
+        try:
+            turns = await feed.changes()
+            began = {
+                "interaction": "resume" if resumed else "message",
+                "thread_id": str(feed.thread_id),
+            }
+            drawing = [("resume_thread", screen.open(turns))] if resumed else screen.update(turns)
+            state = state_of(turns[-1])
+            opening = announced(state, opened=resumed, first=not resumed)
+            await self._send([("first_interaction", began), *drawing, *opening])
+            while True:
+                turns = await feed.changes()
+                state, before = state_of(turns[-1]), state
+                await self._send(
+                    screen.update(turns) + (announced(state) if state != before else [])
+                )
+                await breathe(turns[-1])
+        except RefusedError:
+            await self._send([("task_end", {}), page_message("gone")])
+
+    async def _send(self, events: list[Event]) -> None:
+        for name, data in events:
+            await self._emit(name, data)
+
+    def _login_ended(self, why: Ending) -> None:
+        self._farewell = asyncio.create_task(self._send([page_message("login_ended", why=why)]))
+
+
+def state_of(last: Turn) -> dict[str, Any]:
+    """What the page script needs to know of a thread's last turn."""
+    return {
+        "id": str(last.thread_id),
+        "turn": str(last.id),
+        "number": last.number,
+        "said": last.said,
+        "running": last.outcome is None and not last.unsaved,
+        "binding": last.binding,
+        "withdrawn": last.outcome is Outcome.WITHDRAWN,
+    }
+
+
+def announced(state: dict[str, Any], **flags: bool) -> list[Event]:
+    # The time lets the page show expiry by our clock, not the device's.
+    told = page_message("thread", now=time.time(), **state, **flags)
+    return [told, ("task_start" if state["running"] else "task_end", {})]
+
+
+def page_message(kind: str, **facts: object) -> Event:
+    """A word to our page script, which Chainlit's page passes on."""
+    return "window_message", {"frontdesk": kind, **facts}
+
+
+async def breathe(turn: Turn) -> None:
+    """Send a long answer in fewer frames: the page redraws all of it for each."""
+    text = getattr(turn.entries[-1], "text", "") if turn.entries and not turn.outcome else ""
+    if (seconds := len(text) / REDRAWN_CHARACTERS_A_SECOND) > 0.1:
+        await asyncio.sleep(min(seconds, 2))

@@ -1,0 +1,69 @@
+"""What can be drawn, in the customer's language. The page and the documents both draw these."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, Literal
+
+Value = str | Decimal
+
+
+@dataclass(frozen=True, slots=True)
+class Prose:
+    markdown: str
+    growing: bool
+
+
+@dataclass(frozen=True, slots=True)
+class CardView:
+    title: str
+    fields: list[tuple[str, str]]
+    headline: bool = False  # the first field is the one that matters
+
+
+@dataclass(frozen=True, slots=True)
+class TableView:
+    """Amounts stay numbers until they are drawn: few of a long table's rows ever are."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Value]]
+    money: Callable[[Decimal], str] = str
+    folded: bool = False
+
+    def worded(self, start: int = 0, stop: int | None = None) -> list[list[str]]:
+        return [
+            [cell if isinstance(cell, str) else self.money(cell) for cell in row]
+            + [""] * (len(self.columns) - len(row))
+            for row in self.rows[start:stop]
+        ]
+
+
+@dataclass(frozen=True, slots=True)
+class ChartView:
+    title: str
+    figure: Callable[[], dict[str, Any]]  # built when the page asks for it
+
+
+@dataclass(frozen=True, slots=True)
+class PickerView:
+    turn: int
+    turn_id: str
+    prompt: str
+    options: list[dict[str, Any]]
+    open: bool
+    expires_at: str | None
+    picked: int | None
+    delivery: str | None
+    receipt_url: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class NoticeView:
+    tone: Literal["calm", "problem"]
+    lines: list[str]
+    reference: str | None
+    action: tuple[str, str] | None  # a button's label, and the ordinary message that it sends
+
+
+View = Prose | CardView | TableView | ChartView | PickerView | NoticeView
