@@ -100,6 +100,8 @@ class Reply:
         while data := await self._read():
             self._event_bytes += len(data)
             yield data
+            if data.endswith((b"\n\n", b"\r\n\r\n")):
+                self._event_bytes = 0  # heartbeats are no events, but do not add up to one
             self._check_event(self._event_bytes)
             await (self._call.between_reads() if len(data) < BACKLOG_BYTES else asyncio.sleep(0))
         yield b"\n\n"  # completes a last event that has no blank line after it

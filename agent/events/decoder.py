@@ -18,6 +18,7 @@ SSE_FRAME = re.compile(
     rf'event: ?(?:{OUR_TYPES})\s+data:|data: ?\{{.*"type": ?"(?:{OUR_TYPES})"', re.DOTALL
 )
 STRANDS_KEYS = {"event", "init_event_loop", "start", "start_event_loop"}
+NOT_JSON = object()
 
 Decoded = Entry | Done | None
 
@@ -37,22 +38,22 @@ class Decoder:
         except ValueError:
             if data.strip() == "[DONE]":
                 return Done(type="done")
-            if name != "message" and name not in TYPES:
-                return self._skip(name)  # a heartbeat, say
-            return self.unreadable("data is not JSON") if data.strip() else None
+            value = NOT_JSON if data.strip() else None
         match value:
             case dict():
                 return self._object(name, value)
-            case None:
-                return self._object(name, {}) if name == "done" else None
+            case None if name not in ("error", "done"):
+                return None
             case str() if name in ("message", "chunk"):
                 return self._string(value)
-            case str() if name in ("error", "blocked", "done"):
-                return self._object(name, {"message": value} if name != "error" else {})
+            case _ if name == "error":
+                raise failed(f"the agent sent an error: {data}")
+            case _ if name == "done":
+                return Done(type="done")
             case _ if name != "message" and name not in TYPES:
-                return self._skip(name)
+                return self._skip(name)  # a heartbeat, say
             case _:
-                return self.unreadable("data is neither an object nor a string")
+                return self.unreadable("data is not a JSON object or string")
 
     def whole_answer(self, value: Any) -> Decoded:
         """A reply that is one JSON value, and not a stream."""

@@ -5,7 +5,7 @@ import select
 import socket
 import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -130,17 +130,27 @@ class ScriptedAgent(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self._lock = threading.Lock()
         self.reset()
-        threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
+        self._serve()
 
     def __exit__(self, *_):
         self.shutdown()
-        with suppress(OSError):
-            self.socket.shutdown(socket.SHUT_RDWR)
         self.server_close()
 
     def reset(self):
         self.calls = []
         self._scripts = {}
+
+    @contextmanager
+    def down(self):
+        """Refuse connections for a while."""
+        self.shutdown()
+        self.socket.close()
+        yield
+        self.socket = socket.create_server(self.server_address, backlog=self.request_queue_size)
+        self._serve()
+
+    def _serve(self):
+        threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
     def on(self, prompt, *steps):
         """Script the reply to a prompt. Several for one prompt play in turn; the last repeats."""

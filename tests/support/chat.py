@@ -105,9 +105,12 @@ class Chat:
     def snapshot(self):
         return self.conversation.aria_snapshot()
 
+    def comes_to_show(self, snapshot):
+        with suppress(AssertionError):  # the comparison below says how they differ
+            until(lambda: self.snapshot() == snapshot)
+        assert self.snapshot() == snapshot
+
     def survives_a_reload(self):
         seen_live = self.snapshot()
         self.page.reload()
-        with suppress(AssertionError):  # the comparison below says how they differ
-            until(lambda: self.snapshot() == seen_live)
-        assert self.snapshot() == seen_live
+        self.comes_to_show(seen_live)

@@ -97,6 +97,14 @@ class Process:
         self.stop()
         self.start()
 
+    @contextmanager
+    def frozen(self):
+        self._process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._process.send_signal(signal.SIGCONT)
+
     def _answers(self, http):
         assert self.running, self.log
         with suppress(httpx.TransportError):
