@@ -2,11 +2,15 @@
 
 import os
 import sys
+from collections.abc import Coroutine
+from datetime import timedelta
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, TypeVar
+from uuid import UUID
 
 import typer
 
+from cli.durations import duration
 from cli.errors import CommandError
 
 app = typer.Typer(
@@ -17,6 +21,20 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
+Customer = Annotated[str, typer.Argument(help="A sub, username or email.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go on without asking.")]
+CHECKS, RECORDS = "Checks", "Customers' records"
+T = TypeVar("T")
+
+
+def run(work: Coroutine[Any, Any, T]) -> T:
+    import asyncio
+
+    return asyncio.run(work)
+
+
+def examples(*commands: str) -> str:
+    return "\n\n".join(f"Example: frontdesk {command}" for command in commands)
 
 
 @app.command(epilog="Example: frontdesk demo --agent http://localhost:8080 --no-browser")
@@ -73,15 +91,142 @@ def serve(
 @app.command(epilog="Example: FRONTDESK_DATABASE_URL=postgresql://app@db/chat frontdesk migrate")
 def migrate() -> None:
     """Bring the database's schema to the newest version. `serve` and `demo` do this too."""
-    import asyncio
-
+    from cli.terminal import progress
     from persistence import schema
     from settings import StoreSettings
 
-    before = asyncio.run(schema.migrate(StoreSettings.read(os.environ).database_url))
+    with progress("Migrating"):
+        before = run(schema.migrate(StoreSettings.read(os.environ).database_url))
     newest = schema.known_versions()[-1]
     was = "as it was" if before == newest else f"up from {before or 'nothing'}"
     print(f"The schema is at version {newest}, {was}.")
+
+
+@app.command(rich_help_panel=CHECKS, epilog=examples("doctor"))
+def doctor() -> None:
+    """Check the settings, the database, the agent and Keycloak, and say how to fix each fault."""
+    from cli.doctor import doctor
+
+    raise typer.Exit(0 if run(doctor(os.environ)) else 1)
+
+
+@app.command(
+    rich_help_panel=CHECKS,
+    epilog=examples('check-agent http://localhost:8080 --prompt "I need 10,000 for a car"'),
+)
+def check_agent(
+    url: Annotated[str, typer.Argument(help="The agent's URL, or its AgentCore runtime ARN.")],
+    prompt: Annotated[str, typer.Option(help="What the customer says.")],
+    token: Annotated[
+        str | None, typer.Option(envvar="FRONTDESK_AGENT_TOKEN", help="An access token to send.")
+    ] = None,
+    token_file: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="A file with the token.")
+    ] = None,
+    conversation: Annotated[UUID | None, typer.Option(help="The id of one to go on with.")] = None,
+    customer_name: Annotated[str, typer.Option(help="The name to send.")] = "Alice Kim",
+    protocol: Annotated[str | None, typer.Option(help="What the agent speaks.")] = None,
+) -> None:
+    """Run one turn against an agent. Show what the page would, and any breach of the contract."""
+    from cli.check_agent import check_agent, token_from
+    from settings import AgentSettings
+
+    chosen = {"FRONTDESK_AGENT": url} | ({"FRONTDESK_AGENT_PROTOCOL": protocol} if protocol else {})
+    settings, token = AgentSettings.read(os.environ | chosen), token_from(token, token_file)
+    kept = run(check_agent(settings, prompt, token, customer_name, conversation))
+    raise typer.Exit(0 if kept else 1)
+
+
+@app.command(
+    rich_help_panel=CHECKS,
+    epilog=examples("verify receipt.html", "verify receipt.html --key receipt-keys.json"),
+)
+def verify(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A saved receipt.")],
+    key: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="Public keys, in place of the database's."),
+    ] = None,
+) -> None:
+    """Say whether a receipt is genuine, and show what it records."""
+    from cli.verify import verify
+
+    run(verify(file, key))
+
+
+@app.command(rich_help_panel=RECORDS, epilog=examples("export alice@example.com -o alice.json"))
+def export(
+    customer: Customer,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A new file, in place of standard output.")
+    ] = None,
+) -> None:
+    """Write out all that is stored of one customer, as JSON."""
+    from cli.export import export
+
+    run(export(customer, output and output.expanduser()))
+
+
+@app.command(rich_help_panel=RECORDS, epilog=examples("erase alice > conversation-ids.txt"))
+def erase(
+    customer: Customer,
+    with_decisions: Annotated[
+        bool, typer.Option("--with-decisions", help="Remove their decisions and receipts too.")
+    ] = False,
+    yes: Yes = False,
+) -> None:
+    """Remove one customer's conversations, feedback and logins. Lists the conversation ids."""
+    from cli import customers
+
+    run(customers.erase(customer, with_decisions=with_decisions, yes=yes))
+
+
+@app.command(rich_help_panel=RECORDS, epilog=examples("sign-out alice@example.com"))
+def sign_out(customer: Customer) -> None:
+    """End one customer's logins, on every device, and their Keycloak sessions."""
+    from cli import customers
+
+    run(customers.sign_out(customer))
+
+
+@app.command(
+    rich_help_panel=RECORDS,
+    epilog=examples("purge --older-than 90d --dry-run", "purge --older-than 12w --yes > ids.txt"),
+)
+def purge(
+    older_than: Annotated[
+        timedelta,
+        typer.Option(parser=duration, metavar="AGE", help="Since the last turn: 36h, 90d or 12w."),
+    ],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list them.")] = False,
+    yes: Yes = False,
+) -> None:
+    """Remove idle conversations, but never decisions. Lists the conversation ids."""
+    from cli.purge import purge
+
+    run(purge(older_than, dry_run=dry_run, yes=yes))
+
+
+@app.command(
+    rich_help_panel=RECORDS, epilog=examples("hold alice", "hold --list", "hold --release alice")
+)
+def hold(
+    customer: Annotated[str | None, typer.Argument(help="A sub, username or email.")] = None,
+    list_them: Annotated[bool, typer.Option("--list", help="List those who are held.")] = False,
+    release: Annotated[
+        bool, typer.Option("--release", help="End the hold, and remove what they deleted under it.")
+    ] = False,
+    yes: Yes = False,
+) -> None:
+    """Keep all of a customer's records from purge, erase and their own deletes."""
+    from cli import customers
+
+    if list_them and customer is None and not release:
+        run(customers.list_holds())
+    elif list_them or customer is None:
+        raise typer.BadParameter("Name a customer, or give --list alone.")
+    else:
+        run(customers.release(customer, yes=yes) if release else customers.hold(customer))
 
 
 def explanation(error: Exception) -> str | None:
