@@ -78,17 +78,15 @@ async def side_by_side(rig: Rig, measure: Measure, *, with_stock: bool) -> list[
 async def run(rig: Rig, names: list[str], *, with_stock: bool) -> list[str]:
     """Print the tables, and return the names of the measures that could not be taken."""
     rows: list[list[str]] = []
-    tables: list[str] = []
     failed: list[str] = []
     for name in names:
         with measuring(name, failed):
             if name in BESIDE_STOCK:
                 rows += await side_by_side(rig, BESIDE_STOCK[name], with_stock=with_stock)
             else:
-                tables.append(await FRONTDESK_ALONE[name](rig))
+                print(await FRONTDESK_ALONE[name](rig), end="\n\n", flush=True)
     if rows:
-        tables.insert(0, comparison("Stock Chainlit", "Frontdesk", rows))
-    print(*tables, sep="\n\n", end="\n\n")
+        print(comparison("Stock Chainlit", "Frontdesk", rows), end="\n\n")
     return failed
 
 

@@ -36,6 +36,7 @@ class Scene:
     sizes: Sizes
     threads: list[PastThread]
     long_threads: list[PastThread]  # one for each repeat, as deleting uses them up
+    oldest_thread: PastThread  # someone else's
 
     @property
     def repeats(self) -> int:

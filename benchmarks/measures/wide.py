@@ -21,6 +21,7 @@ FEATURES = (
 )
 QUICK = Sizes(100, 35, 12, 200, 60, 12)
 THREADS_A_STRANGER = 20
+AGES = range(400, 0, -40)  # in days: the purge takes the first tenth
 
 
 async def set_scene(app: App, sizes: Sizes, repeats: int) -> Scene:
@@ -31,10 +32,12 @@ async def set_scene(app: App, sizes: Sizes, repeats: int) -> Scene:
     others = [
         thread
         for number in strangers
-        for thread in past_threads(f"stranger{number}", THREADS_A_STRANGER, 2, 1 + number % 400)
+        for thread in past_threads(
+            f"stranger{number}", THREADS_A_STRANGER, 2, AGES[number % len(AGES)]
+        )
     ]
     await app.seed([*own, *long, *others])
-    return Scene(app, customer, sizes, own, long)
+    return Scene(app, customer, sizes, own, long, others[0])
 
 
 async def time_everything(rig: Rig, database: str, sizes: Sizes) -> Timings:
@@ -44,7 +47,7 @@ async def time_everything(rig: Rig, database: str, sizes: Sizes) -> Timings:
         scene = await set_scene(app, sizes, repeats=rig.size(5, 1))
         for feature in FEATURES:
             timings |= await feature(scene)
-        return timings | await commands(scene, rig.new_database(database))
+        return timings | await commands(rig, scene, database)
 
 
 def growth(name: str, usual: Timings, tenfold: Timings) -> list[str]:
