@@ -124,8 +124,9 @@ class AgentSettings(FromEnvironment):
     """Where the agent is, and what we accept from it."""
 
     agent_allow_http: bool = False
-    agent_protocol: Annotated[Literal["events"], Lower] = "events"
+    agent_protocol: Annotated[Literal["events", "ag-ui"], Lower] = "events"
     agent: str
+    agent_show_details: bool = False
     agent_silence_seconds: PositiveFloat = 120
     turn_seconds: PositiveFloat = 15 * 60
     event_bytes: PositiveInt = 2 * MIB
@@ -147,7 +148,8 @@ class AgentSettings(FromEnvironment):
                 "would send customers' tokens over plain http; "
                 "use https, or set FRONTDESK_AGENT_ALLOW_HTTP=true on a private network"
             )
-        return invocation_url(str(url))
+        as_given = info.data.get("agent_protocol") == "ag-ui"
+        return str(url) if as_given else invocation_url(str(url))
 
     @field_validator("ca_file")
     @classmethod

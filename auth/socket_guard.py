@@ -2,6 +2,7 @@
 
 import asyncio
 
+import structlog
 from starlette.types import Message, Receive, Send
 
 from auth.logins import Ending
@@ -43,6 +44,7 @@ class SocketGuard:
                 await self._send(message)
         except TimeoutError:
             self._stalled = True  # if the tab wakes, it reconnects and is sent the thread afresh
+            structlog.get_logger().info("closed a tab that stopped reading")
             self._close()
             raise
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Protocol
 
 from conversation.entries import Entry
+from conversation.memory import Recollection
 from conversation.turn import Turn
 
 
@@ -23,12 +24,18 @@ class Caller:
         return f"Caller({self.customer_id})"
 
 
+async def nothing_kept() -> Recollection:
+    return Recollection()
+
+
 @dataclass(slots=True)
 class Call:
     turn: Turn
     caller: Caller
     between_reads: Callable[[], Awaitable[None]]  # waits for the next frame
     report: Callable[[str], None]  # takes a breach of the contract that the turn survives
+    recall: Callable[[], Awaitable[Recollection]] = nothing_kept
+    memory: str | None = None  # what the protocol sets here is stored with the turn's ending
 
 
 class Agent(Protocol):

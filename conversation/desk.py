@@ -3,17 +3,17 @@
 Each either commits or raises RefusedError, and the agent is called only after the commit.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from uuid import UUID, uuid4
 
+from conversation.answers import Answer, Choice, answer_to
 from conversation.call import Caller
 from conversation.decision import Decision
-from conversation.entries import Option, Picker
 from conversation.errors import RefusedError
 from conversation.runner import Runner
-from conversation.turn import Pick, Turn, open_picker
+from conversation.turn import Pick, Turn, open_question
 from conversation.values import storable
 from persistence.threads import Threads
 from persistence.turns import Turns
@@ -23,12 +23,11 @@ MOST_UNSENT_TURNS = 200  # how far back an open picker can be
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
-    """A click on an option, as the browser reports it."""
+class Clerk:
+    """The parts of a decision that are in the customer's language."""
 
-    turn: int
-    option: int
-    confirmed: bool = False
+    verdict_words: Mapping[bool, str]
+    issue_receipt: Callable[[Decision], str]
 
 
 class Desk:
@@ -48,38 +47,31 @@ class Desk:
         turn = Turn(uuid4(), thread_id, int(first), message_id, datetime.now(UTC), storable(text))
         return await self._begin(caller, turn)
 
-    async def pick(
-        self, caller: Caller, thread_id: UUID, choice: Choice, sign: Callable[[Decision], str]
-    ) -> Turn:
-        """`sign` makes the receipt of a binding pick."""
+    async def pick(self, caller: Caller, thread_id: UUID, choice: Choice, clerk: Clerk) -> Turn:
         asked, *later = await self._threads.turns(
             caller.customer_id, thread_id, first=choice.turn, most=MOST_UNSENT_TURNS
         )
-        picker = open_picker(asked, later) if asked.number == choice.turn else None
-        if picker is None:
+        question = open_question(asked, later) if asked.number == choice.turn else None
+        if question is None:
             raise RefusedError("picker_closed")
         now = datetime.now(UTC)
-        option = self._allowed(caller, picker, choice, now)
+        if question.expires_at and question.expires_at <= now:
+            raise RefusedError("expired")
+        answer = answer_to(question, choice, clerk.verdict_words)
+        self._check_ceremony(caller, answer, now)
         pick = Pick(
-            turn=asked.number, option=choice.option, label=option.label, binding=option.is_decision
+            turn=asked.number,
+            option=choice.option,
+            label=answer.chosen.label,
+            binding=answer.chosen.is_decision,
+            verdicts=answer.verdicts,
         )
         number = asked.number + len(later) + 1
-        turn = Turn(uuid4(), thread_id, number, uuid4(), now, option.prompt, pick)
+        turn = Turn(uuid4(), thread_id, number, uuid4(), now, answer.chosen.prompt, pick)
         if not pick.binding:
             return await self._begin(caller, turn)
-        decision = Decision(
-            id=turn.id,
-            conversation_id=thread_id,
-            customer_id=caller.customer_id,
-            customer_name=caller.name,
-            authenticated_at=caller.authenticated_at,
-            decided_at=now,
-            question=picker.prompt,
-            options=picker.options,
-            answer=option,
-            shown=asked.entries,
-        )
-        return await self._begin(caller, turn, (decision, sign(decision)))
+        decision = decision_of(caller, turn, answer, asked)
+        return await self._begin(caller, turn, (decision, clerk.issue_receipt(decision)))
 
     async def stop(self, owner: str, thread_id: UUID) -> None:
         running = self._runner.running_in(owner, thread_id)
@@ -96,18 +88,12 @@ class Desk:
             running.stop()
         self._runner.announce(thread_id)
 
-    def _allowed(self, caller: Caller, picker: Picker, choice: Choice, now: datetime) -> Option:
-        if not 0 <= choice.option < len(picker.options):
-            raise RefusedError("bad_request")
-        if picker.expires_at and picker.expires_at <= now:
-            raise RefusedError("expired")
-        option = picker.options[choice.option]
+    def _check_ceremony(self, caller: Caller, answer: Answer, now: datetime) -> None:
         since_password = (now - caller.authenticated_at).total_seconds()
-        if option.fresh_login and since_password > self._settings.fresh_login_seconds:
+        if answer.chosen.fresh_login and since_password > self._settings.fresh_login_seconds:
             raise RefusedError("fresh_login")
-        if option.is_decision and not choice.confirmed:
+        if answer.chosen.is_decision and not answer.confirmed:
             raise RefusedError("confirm")
-        return option
 
     async def _begin(
         self, caller: Caller, turn: Turn, decision: tuple[Decision, str] | None = None
@@ -117,3 +103,18 @@ class Desk:
         turn = await self._turns.begin(caller.customer_id, turn, decision)
         self._runner.start(turn, caller)
         return turn
+
+
+def decision_of(caller: Caller, turn: Turn, answer: Answer, asked: Turn) -> Decision:
+    return Decision(
+        id=turn.id,
+        conversation_id=turn.thread_id,
+        customer_id=caller.customer_id,
+        customer_name=caller.name,
+        authenticated_at=caller.authenticated_at,
+        decided_at=turn.started_at,
+        question=answer.question,
+        options=answer.options,
+        answer=answer.chosen,
+        shown=asked.entries,
+    )

@@ -16,8 +16,9 @@ from pydantic import (
     model_validator,
 )
 
+from conversation.approvals import Approval
 from conversation.figures import Figure
-from conversation.values import Amount, Cell, Frozen, Label
+from conversation.values import Amount, Cell, Fact, Frozen, Label
 
 
 class Text(Frozen):
@@ -61,11 +62,6 @@ class Picker(Frozen):
         Field(min_length=1),
     ]
     expires_at: AwareDatetime | None = None
-
-
-class Fact(Frozen):
-    label: Cell
-    value: Cell
 
 
 class Card(Frozen):
@@ -120,6 +116,22 @@ class Offer(Frozen):
     schedule: tuple[Instalment, ...]
 
 
+ActivityState = Literal["streaming", "ready", "asked", "answered", "done", "error", "denied"]
+
+
+class Activity(Frozen):
+    """Work that the agent is doing. A later entry with the same key takes this one's place."""
+
+    type: Literal["activity"] = "activity"
+    key: str
+    kind: Literal["tool", "step", "subagent", "reasoning", "state"]
+    name: str = ""
+    state: ActivityState
+    arguments: str = ""  # these two are empty unless the operator has chosen to show them
+    result: str = ""
+    resumed: bool = False  # it began in an earlier turn, whose card shows this
+
+
 NoticeCode = Literal[
     "blocked",
     "empty",
@@ -146,7 +158,7 @@ class Notice(Frozen):
 
 
 Component = Picker | Card | Table | Chart | Offer
-Entry = Annotated[Text | Component | Notice, Field(discriminator="type")]
+Entry = Annotated[Text | Component | Approval | Activity | Notice, Field(discriminator="type")]
 Entries = tuple[Entry, ...]
 STORED: TypeAdapter[Entries] = TypeAdapter(Entries)
 
@@ -158,13 +170,26 @@ def apply(entries: Entries, entry: Entry) -> Entries:
             return (*entries[:-1], Text(text=so_far + more))
         case _, Text(text=""):
             return entries
+        case _, Activity(key=key) if (place := place_of(key, entries)) is not None:
+            return (*entries[:place], entry, *entries[place + 1 :])
         case _:
             return (*entries, entry)
 
 
+def place_of(key: str, entries: Entries) -> int | None:
+    latest_first = range(len(entries) - 1, -1, -1)
+    return next((n for n in latest_first if getattr(entries[n], "key", None) == key), None)
+
+
 def says_something(entry: Entry) -> bool:
-    """Blank text is kept, as it may be an indent, but it is no answer and gets no bubble."""
-    return not (isinstance(entry, Text) and entry.text.isspace())
+    """Blank text is kept, as it may be an indent, but it is no answer. Nor is mere progress."""
+    match entry:
+        case Text():
+            return not entry.text.isspace()
+        case Activity():
+            return entry.kind not in ("step", "subagent")
+        case _:
+            return True
 
 
 def words_of(entry: Entry) -> Iterator[str]:
@@ -183,6 +208,10 @@ def words_of(entry: Entry) -> Iterator[str]:
         case Offer():
             for amount in (entry.principal, entry.monthly_payment, entry.total_interest):
                 yield f"{amount:f} {amount:,f}"
+        case Approval():
+            yield from (ask.message for ask in entry.asks)
+        case Activity():
+            pass  # the agent's workings, not its words
         case Notice():
             yield entry.message
         case _:

@@ -6,6 +6,7 @@ from conversation.entries import Notice, NoticeCode
 from conversation.turn import Outcome
 
 Refusal = Literal[
+    "bad_answer",
     "bad_request",
     "busy",
     "confirm",

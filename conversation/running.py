@@ -9,6 +9,7 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 import structlog
@@ -92,18 +93,20 @@ class RunningTurn:
             self.stop()
 
     async def run(self, agent: Agent, seconds: float) -> None:
+        turn = self._turn
+        recall = partial(self._persist, partial(self._store.recall, turn))
+        call = Call(turn, self.caller, self._next_frame, self._report, recall)
         try:
-            await self._listen(agent, seconds)
+            await self._listen(agent, call, seconds)
             error = None
         except TurnError as ending:
             error = ending
         except Exception:  # noqa: BLE001 - the turn's boundary: it must end visibly
             self._log.exception("turn crashed")
             error = failed("a fault in Frontdesk")
-        await self._finish(error)
+        await self._finish(error, call.memory)
 
-    async def _listen(self, agent: Agent, seconds: float) -> None:
-        call = Call(self._turn, self.caller, self._next_frame, self._report)
+    async def _listen(self, agent: Agent, call: Call, seconds: float) -> None:
         try:
             async with asyncio.timeout(0 if self._halt else seconds) as self._deadline:
                 async with aclosing(agent.answer(call)) as entries:
@@ -136,12 +139,12 @@ class RunningTurn:
             return  # one notice serves a whole run of unreadable events
         self._time_first_token()
         pieces = self.unsaved_pieces(entry)
-        alive = await self._write(lambda: self._store.checkpoint({self.id: pieces}))
+        alive = await self._persist(lambda: self._store.checkpoint({self.id: pieces}))
         self.checkpointed(pieces, alive.get(self.id))
         if self.id in alive:
             self._show(replace(self.turn, entries=apply(self.turn.entries, entry), unsaved=False))
 
-    async def _finish(self, error: TurnError | None) -> None:
+    async def _finish(self, error: TurnError | None, memory: str | None) -> None:
         entries = apply(self.turn.entries, error.notice) if error else self.turn.entries
         outcome = error.outcome if error else Outcome.COMPLETED
         self._unsealed.clear()
@@ -149,10 +152,10 @@ class RunningTurn:
             self.turn, entries=entries, outcome=outcome, pieces=self._sealed, unsaved=False
         )
         self._log_ending(outcome, error)
-        self.lost = not await self._write(lambda: self._store.finish(ended))
+        self.lost = not await self._persist(lambda: self._store.finish(ended, memory))
         self._show(replace(self.turn, unsaved=False) if self.lost else ended)
 
-    async def _write(self, write: Callable[[], Awaitable[T]]) -> T:
+    async def _persist(self, write: Callable[[], Awaitable[T]]) -> T:
         """Try until the database is back, and say so on the page if that takes long."""
         first_try = time.monotonic()
         while True:

@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Literal
 from uuid import UUID
 
+from conversation.approvals import Approval, Verdict
 from conversation.entries import Entries, Notice, Picker
 from conversation.values import Frozen
 
@@ -21,6 +22,7 @@ class Outcome(StrEnum):
     WITHDRAWN = "withdrawn"  # undelivered because the login ended: the text goes back to be resent
 
 
+Question = Picker | Approval
 Delivery = Literal["sending", "answered", "not_sent", "unknown"]
 
 
@@ -38,12 +40,13 @@ def delivery_of(outcome: Outcome | None) -> Delivery:
 
 
 class Pick(Frozen):
-    """Which option, of which turn's picker, began a turn."""
+    """The answer, to an earlier turn's picker or approval, that began a turn."""
 
     turn: int
     option: int
     label: str
     binding: bool = False
+    verdicts: tuple[Verdict, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,17 +90,17 @@ class Turn:
 
 
 def offered_at(turn: Turn) -> int | None:
-    """The place of the one picker in this turn that can ever be answered."""
+    """The place of the one question in this turn that can ever be answered."""
     if turn.outcome is not Outcome.COMPLETED:
         return None
     if any(isinstance(entry, Notice) and entry.code == "unreadable" for entry in turn.entries):
         return None  # nobody should choose on an answer that they could not read in full
-    places = [place for place, entry in enumerate(turn.entries) if isinstance(entry, Picker)]
+    places = [place for place, entry in enumerate(turn.entries) if isinstance(entry, Question)]
     return places[-1] if places else None
 
 
 def reply_to(turn: Turn, later: Sequence[Turn]) -> Turn | None:
-    """The turn that closed this one's picker or, while it is open, the last pick not sent."""
+    """The turn that closed this one's question or, while it is open, the last pick not sent."""
     attempt = None
     for candidate in later:
         if candidate.delivery != "not_sent":
@@ -107,9 +110,9 @@ def reply_to(turn: Turn, later: Sequence[Turn]) -> Turn | None:
     return attempt
 
 
-def open_picker(turn: Turn, later: Sequence[Turn]) -> Picker | None:
+def open_question(turn: Turn, later: Sequence[Turn]) -> Question | None:
     place, reply = offered_at(turn), reply_to(turn, later)
     if place is None or (reply and reply.delivery != "not_sent"):
         return None
-    picker = turn.entries[place]
-    return picker if isinstance(picker, Picker) else None
+    question = turn.entries[place]
+    return question if isinstance(question, Question) else None

@@ -43,3 +43,8 @@ Amount = Annotated[Decimal, AfterValidator(writable)]
 AsText = BeforeValidator(as_text, json_schema_input_type=str | float | bool | None)
 Cell = Annotated[str, AsText]
 Label = Annotated[str, Field(pattern=r"\S"), AsText]
+
+
+class Fact(Frozen):
+    label: Cell
+    value: Cell

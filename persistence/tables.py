@@ -119,6 +119,14 @@ pieces = Table(
     Column("entries", Text, nullable=False),
 )
 
+memories = Table(
+    "frontdesk_memories",
+    metadata,
+    Column("thread_id", Uuid, belongs_to(threads), primary_key=True),
+    Column("last_turn", Integer, nullable=False),
+    Column("content", Text, nullable=False),
+)
+
 # No foreign keys: a decision outlives its thread, and its customer's erasure.
 decisions = Table(
     "frontdesk_decisions",

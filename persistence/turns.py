@@ -16,9 +16,10 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from conversation.decision import Decision
 from conversation.entries import STORED, Entries, words_of
 from conversation.errors import RefusedError
+from conversation.memory import Recollection
 from conversation.turn import Turn
 from persistence.database import Database, DatabaseSeconds
-from persistence.tables import customers, decisions, pieces, threads, turns
+from persistence.tables import customers, decisions, memories, pieces, threads, turns
 from persistence.threads import THIS_THREAD, TURNS, only, searchable, titled, turn_of
 
 NOW = DatabaseSeconds()
@@ -58,6 +59,9 @@ RENEW = (
 )
 FINISH = update(turns).where(turns.c.id == bindparam("turn"), RUNNING).returning(turns.c.id)
 DROP_PIECES = delete(pieces).where(pieces.c.turn_id == bindparam("turn"))
+MEMORY = select(memories.c.last_turn, memories.c.content).where(
+    memories.c.thread_id == bindparam("thread")
+)
 LAPSED = turns.c.lease_ends < NOW
 FINISH_LAPSED = FINISH.where(LAPSED)
 ABANDONED = TURNS.where(RUNNING, LAPSED).limit(200)
@@ -85,6 +89,9 @@ class Turns:
         self._database = database
         self._limits = limits
         self._append = database.insert(pieces).on_conflict_do_nothing()
+        remember = database.insert(memories)
+        latest = {name: remember.excluded[name] for name in ("last_turn", "content")}
+        self._remember = remember.on_conflict_do_update(index_elements=["thread_id"], set_=latest)
 
     async def begin(
         self, owner: str, turn: Turn, decision: tuple[Decision, str] | None = None
@@ -146,7 +153,9 @@ class Turns:
                 await connection.execute(self._append, rows)
         return alive
 
-    async def finish(self, turn: Turn, *, abandoned: bool = False) -> bool:
+    async def finish(
+        self, turn: Turn, memory: str | None = None, *, abandoned: bool = False
+    ) -> bool:
         """Store a turn's ending. False if it has one already, or its thread is gone."""
         words = [turn.said, *(word for entry in turn.entries for word in words_of(entry))]
         values = {
@@ -156,16 +165,34 @@ class Turns:
             "search_text": searchable("\n".join(words)),
         }
         finish = FINISH_LAPSED if abandoned else FINISH
-        if not (turn.pieces or turn.binding):
+        if not (turn.pieces or turn.binding or memory):
             return bool(await self._database.run(finish, values))
         async with self._database.transaction() as connection:
             if not (await connection.execute(finish, values)).first():
                 return False
-            await connection.execute(DROP_PIECES, {"turn": turn.id})
+            if turn.pieces:
+                await connection.execute(DROP_PIECES, {"turn": turn.id})
+            if memory:
+                kept = {"thread_id": turn.thread_id, "last_turn": turn.number, "content": memory}
+                await connection.execute(self._remember, kept)
             if turn.binding:
                 decision = update(decisions).where(decisions.c.id == turn.id)
                 await connection.execute(decision.values(delivery=turn.delivery))
         return True
+
+    async def recall(self, turn: Turn) -> Recollection:
+        """What was kept for this turn's thread, and the turns that it does not cover."""
+        if turn.number == 1:
+            return Recollection()
+        rows = await self._database.run(MEMORY, {"thread": turn.thread_id})
+        last_turn, content = rows[0] if rows else (0, None)
+        if last_turn == turn.number - 1:
+            return Recollection(content)
+        since = TURNS.where(
+            turns.c.thread_id == turn.thread_id, turns.c.number > last_turn, ~RUNNING
+        )
+        missed = map(turn_of, await self._database.run(since.order_by(turns.c.number)))
+        return Recollection(content, tuple(t for t in missed if t.delivery != "not_sent"))
 
     async def request_stop(self, owner: str, thread_id: UUID) -> None:
         """Ask whichever process runs this thread's turn to stop it, at its next checkpoint."""

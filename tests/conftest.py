@@ -57,7 +57,7 @@ def site(shared_site):
     seen = len(shared_site.app.log)
     yield shared_site
     shared_site.postgres.start()
-    assert "Traceback" not in shared_site.app.log[seen:]
+    assert '"exception"' not in shared_site.app.log[seen:]
 
 
 @pytest.fixture(scope="session")

@@ -17,7 +17,7 @@ from conversation.entries import (
     Text,
     says_something,
 )
-from conversation.turn import Delivery, Outcome, Pick, Turn, offered_at, open_picker, reply_to
+from conversation.turn import Delivery, Outcome, Pick, Turn, offered_at, open_question, reply_to
 from ui import charts, loans
 from ui.language import Language
 from ui.views import CardView, NoticeView, PickerView, Prose, TableView, View
@@ -77,7 +77,7 @@ def items_of(turn: Turn, later: Sequence[Turn]) -> Iterator[Item]:
 
 
 def answer_to(turn: Turn, later: Sequence[Turn]) -> Answer:
-    is_open, reply = open_picker(turn, later) is not None, reply_to(turn, later)
+    is_open, reply = open_question(turn, later) is not None, reply_to(turn, later)
     if reply and reply.pick and reply.pick.turn == turn.number:
         return Answer(turn.number, turn.id, is_open, reply.pick, reply.id, reply.delivery)
     return Answer(turn.number, turn.id, is_open)

@@ -7,8 +7,6 @@ can be changed alone. The key derives from the secret key; only its public half 
 import hashlib
 import json
 import re
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -56,9 +54,6 @@ class Receipts:
             "alg": "ES256",
             "use": "sig",
         }
-
-    def signer(self, language: Language) -> Callable[[Decision], str]:
-        return partial(self.issue, language=language)
 
     def issue(self, decision: Decision, language: Language) -> str:
         views = content_of(decision.shown, language)

@@ -8,7 +8,8 @@ from pydantic import BaseModel, BeforeValidator, Field, StrictBool, StrictInt, V
 from socketio import AsyncServer
 from socketio.exceptions import ConnectionRefusedError as SocketRefusedError
 
-from conversation.desk import Choice
+from conversation.answers import Choice
+from conversation.approvals import Verdict
 from conversation.values import storable
 from persistence.threads import LAST_NUMBER
 from telemetry import OPEN_SOCKETS, REFUSALS
@@ -33,8 +34,9 @@ class ClientMessage(BaseModel):
 
 class Click(BaseModel):
     turn: Annotated[StrictInt, Field(ge=1, le=LAST_NUMBER)]
-    option: StrictInt
+    option: StrictInt = -1
     confirmed: StrictBool = False
+    verdicts: tuple[Verdict, ...] = ()
 
 
 MALFORMED = {"reason": "bad_request"}
@@ -97,7 +99,9 @@ class Sockets:
             return MALFORMED
         tab = self._tabs.get(sid)
         return (
-            await tab.pick(Choice(click.turn, click.option, click.confirmed)) if tab else MALFORMED
+            await tab.pick(Choice(click.turn, click.option, click.confirmed, click.verdicts))
+            if tab
+            else MALFORMED
         )
 
     async def stop(self, sid: str, *_: object) -> None:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -12,7 +13,8 @@ import structlog
 
 from auth.logins import Ending, Logins
 from auth.refresh import Refresher
-from conversation.desk import Choice, Desk
+from conversation.answers import Choice
+from conversation.desk import Clerk, Desk
 from conversation.errors import RefusedError
 from conversation.feed import Feed
 from conversation.runner import Runner
@@ -95,8 +97,7 @@ class Tab:
             if self._thread_id is None:
                 raise RefusedError("not_found")
             caller = await self._services.refresher.caller(self._login_id)
-            sign = self._services.receipts.signer(self._language)
-            await self._services.desk.pick(caller, self._thread_id, choice, sign)
+            await self._services.desk.pick(caller, self._thread_id, choice, self._clerk())
         except RefusedError as refusal:
             return self._refusal(refusal)
         return {}
@@ -110,6 +111,10 @@ class Tab:
             await self._send(
                 [("task_start", {}), page_message("refused", **self._refusal(refusal))]
             )
+
+    def _clerk(self) -> Clerk:
+        words = {True: self._language("page.approve"), False: self._language("page.deny")}
+        return Clerk(words, partial(self._services.receipts.issue, language=self._language))
 
     async def _take_back(self, message_id: UUID, text: str, refusal: RefusedError) -> None:
         """The page drew the bubble and cleared the composer before it asked."""

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from conversation.entries import STORED, Notice, Text, apply
-from conversation.turn import Outcome, Pick, open_picker
+from conversation.turn import Outcome, Pick, open_question
 from tests.support.agent import choices, offer
 from tests.support.calls import a_turn
 from tests.support.client import apply_event
@@ -83,8 +83,8 @@ def test_a_frame_sends_only_the_new_text():
 def test_when_a_picker_is_open():
     asked = a_turn(entries=(PICKER,), outcome=Outcome.COMPLETED)
     unsent, sent = (a_turn(outcome=o) for o in (Outcome.UNDELIVERED, Outcome.FAILED))
-    assert open_picker(asked, []) is open_picker(asked, [unsent]) is PICKER
-    assert open_picker(asked, [a_turn()]) is None
-    assert open_picker(asked, [unsent, sent]) is None
-    assert open_picker(replace(asked, outcome=Outcome.STOPPED), []) is None
-    assert open_picker(replace(asked, entries=(Notice(code="unreadable"), PICKER)), []) is None
+    assert open_question(asked, []) is open_question(asked, [unsent]) is PICKER
+    assert open_question(asked, [a_turn()]) is None
+    assert open_question(asked, [unsent, sent]) is None
+    assert open_question(replace(asked, outcome=Outcome.STOPPED), []) is None
+    assert open_question(replace(asked, entries=(Notice(code="unreadable"), PICKER)), []) is None

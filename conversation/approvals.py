@@ -1,0 +1,61 @@
+"""An agent that has paused to ask: may it go on, and with what values. No I/O."""
+
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from pydantic import AwareDatetime, Field
+
+from conversation.values import MOST_DIGITS, NUMBER, Fact, Frozen
+
+LONGEST_VALUE = 2000
+
+
+class Input(Frozen):
+    """One control of a small form. `minimum` and `maximum` bound a number, or a text's length."""
+
+    name: str
+    label: str
+    kind: Literal["text", "number", "integer", "boolean", "choice"] = "text"
+    options: tuple[str, ...] = ()
+    required: bool = False
+    minimum: Decimal | None = None
+    maximum: Decimal | None = None
+
+    def accepts(self, value: str | bool) -> bool:
+        if self.kind == "boolean" or isinstance(value, bool):
+            return self.kind == "boolean" and isinstance(value, bool)
+        if self.kind == "choice":
+            return value in self.options
+        if self.kind == "text":
+            return len(value) <= LONGEST_VALUE and self._within(Decimal(len(value)))
+        if len(value) > MOST_DIGITS or not NUMBER.fullmatch(value):
+            return False
+        number = Decimal(value)
+        whole = number == number.to_integral_value()
+        return self._within(number) and (whole or self.kind == "number")
+
+    def _within(self, size: Decimal) -> bool:
+        low, high = self.minimum, self.maximum
+        return (low is None or size >= low) and (high is None or size <= high)
+
+
+class Ask(Frozen):
+    id: str
+    message: str = ""
+    tool: str = ""
+    activity: str = ""  # the key of that tool call's card
+    arguments: tuple[Fact, ...] = ()
+    inputs: tuple[Input, ...] = ()
+
+
+class Approval(Frozen):
+    """All that one run asked. The agent needs every answer before it can go on."""
+
+    type: Literal["approval"] = "approval"
+    asks: Annotated[tuple[Ask, ...], Field(min_length=1)]
+    expires_at: AwareDatetime | None = None
+
+
+class Verdict(Frozen):
+    approved: bool
+    values: dict[str, str | bool] = {}
