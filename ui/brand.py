@@ -4,9 +4,17 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, FilePath, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, FilePath, ValidationError
+
+from ui.language import CODES
 
 Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
+
+
+def known_language(code: str) -> str:
+    if code not in CODES:
+        raise ValueError(f"there is no language {code!r}, only {', '.join(sorted(CODES))}")
+    return code
 
 
 class Strict(BaseModel):
@@ -29,7 +37,7 @@ class Brand(Wording):
     logo: FilePath | None = None
     colour: Colour = "#1d4ed8"
     dark_colour: Colour = "#8ab4ff"
-    languages: dict[str, Wording] = {}
+    languages: dict[Annotated[str, AfterValidator(known_language)], Wording] = {}
 
     def wording(self, language: str) -> dict[str, Any]:
         """What the operator wrote for this language, over what they wrote for all."""

@@ -22,11 +22,15 @@ def as_hsl(colour: str) -> str:
     return f"{hue * 360:.1f} {saturation:.1%} {lightness:.1%}"
 
 
-def ink_on(colour: str) -> str:
-    """Black or white, whichever has more contrast by WCAG's formula."""
+def luminance(colour: str) -> float:
+    """By WCAG's formula."""
     linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels(colour)]
-    luminance = 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
-    return "#000000" if luminance > 0.179 else "#ffffff"
+    return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+
+
+def ink_on(colour: str) -> str:
+    """Black or white, whichever has more contrast."""
+    return "#000000" if luminance(colour) > 0.179 else "#ffffff"
 
 
 class Templates:

@@ -10,7 +10,13 @@ from typing import Any
 
 from babel import Locale, UnknownLocaleError
 from babel.dates import format_datetime
-from babel.numbers import format_currency, format_decimal, format_percent
+from babel.numbers import (
+    format_compact_decimal,
+    format_currency,
+    format_decimal,
+    format_percent,
+    get_decimal_symbol,
+)
 from babel.units import format_unit
 
 from conversation.errors import RefusedError
@@ -57,6 +63,12 @@ class Language:
 
     def count(self, number: int) -> str:
         return format_decimal(number, locale=self.locale)
+
+    def compact(self, number: Decimal) -> str:
+        """For an axis, where room is short: 1.5M, or 150만."""
+        with localcontext(prec=EXACT):
+            short = format_compact_decimal(number, locale=self.code, fraction_digits=2)
+        return short.replace(get_decimal_symbol(self.code), get_decimal_symbol(self.locale))
 
     def months(self, number: int) -> str:
         return format_unit(number, "duration-month", locale=self.code)

@@ -6,7 +6,7 @@ from functools import cache, partial
 from typing import Any
 
 from conversation.entries import Card, Offer
-from ui.charts import BLUE, INK, ORANGE, axis, figure, plain
+from ui.charts import BLUE, INK, ORANGE, Json, axis, axis_titles, category_axis, figure, plain
 from ui.language import Language
 from ui.views import CardView, ChartView, TableView, View
 
@@ -39,16 +39,14 @@ def offer(loan: Offer, language: Language) -> list[View]:
     ]
 
 
-def repayment_chart(
-    loan: Offer, money: Callable[[Decimal], str], language: Language
-) -> dict[str, Any]:
-    periods = [plain(row.period) for row in loan.schedule]
+def repayment_chart(loan: Offer, money: Callable[[Decimal], str], language: Language) -> Json:
+    periods = [row.period for row in loan.schedule]
 
-    def series(label: str, member: str, **style: Any) -> dict[str, Any]:
+    def series(label: str, member: str, **style: Any) -> Json:
         amounts = [getattr(row, member) for row in loan.schedule]
         return {
             "name": language(f"offer.{label}"),
-            "x": periods,
+            "x": [plain(period) for period in periods],
             "y": [float(amount) for amount in amounts],
             "hovertext": [money(amount) for amount in amounts],
             "hovertemplate": "%{hovertext}",
@@ -57,12 +55,8 @@ def repayment_chart(
 
     solid = {"line": {"width": 0}}
     line = {"color": INK, "width": 3}
-    amounts: dict[str, Any] = {
-        "rangemode": "tozero",
-        "tickformat": "~s",
-        "nticks": 6,
-        "fixedrange": True,
-    }
+    payments = [amount for row in loan.schedule for amount in (row.payment, row.principal)]
+    balances = [row.balance for row in loan.schedule]
     return figure(
         [
             series("repaid", "principal", type="bar", marker={"color": BLUE} | solid),
@@ -74,7 +68,18 @@ def repayment_chart(
         barmode="relative",
         bargap=0.15 if len(periods) <= 60 else 0,
         hovermode="x unified",
-        xaxis=axis(language("offer.period"), showgrid=False, rangeslider={"thickness": 0.08}),
-        yaxis=axis(**amounts),
-        yaxis2=axis(overlaying="y", side="right", showgrid=False, tickmode="auto", **amounts),
+        xaxis=category_axis(language("offer.period"), periods, rangeslider={"thickness": 0.08}),
+        yaxis=money_axis(payments, language),
+        yaxis2=money_axis(balances, language, overlaying="y", side="right", showgrid=False),
+        **axis_titles(language("offer.payment"), language("offer.balance")),
     )
+
+
+def money_axis(amounts: list[Decimal], language: Language, **more: Any) -> Json:
+    """Round ticks in the customer's words: Plotly's own would call 3억 won 300M."""
+    largest = max(map(abs, amounts)) or Decimal(1)
+    steps = (Decimal(digit).scaleb(largest.adjusted() - 1) for digit in (2, 5, 10, 20))
+    step = next(step for step in steps if largest <= 5 * step)
+    ticks = [step * count for count in range(-5, 6)]
+    values, words = list(map(float, ticks)), list(map(language.compact, ticks))
+    return axis(rangemode="tozero", fixedrange=True, tickvals=values, ticktext=words, **more)

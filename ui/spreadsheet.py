@@ -8,7 +8,7 @@ from decimal import Decimal
 from ui.views import TableView, Value
 
 FORMULA_START = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
-SIGNED_AMOUNT = re.compile(r"[+-][$€£¥₩]?[0-9][0-9,]*(\.[0-9]+)?%?")
+SIGNED_AMOUNT = re.compile(r"[+-][$€£¥₩]?[0-9.,]*[0-9]%?")
 # A spreadsheet would drop an account number's leading zeros, or its digits after the fifteenth.
 IDENTIFIER = re.compile(r"0[0-9]+|[0-9]{16,}")
 
