@@ -20,10 +20,10 @@ from cli.terminal import counted, moment, progress, show
 from conversation.call import Agent, Call, Caller
 from conversation.entries import Entry, Picker, Text, says_something
 from conversation.errors import TurnError, undelivered
-from conversation.turn import Outcome, Turn, open_picker
+from conversation.turn import Outcome, Turn
 from conversation.values import storable
 from settings import AgentSettings
-from ui.dispatch import Item, views_of
+from ui.dispatch import Item, items_of, views_of
 
 NO_TOKEN = "no-token-was-given"  # the app always sends the header, so this does too
 BEARER = re.compile(r"\s*(?:authorization:\s*)?(?:bearer\s+)?([!-~]+)\s*", re.IGNORECASE | re.ASCII)
@@ -88,15 +88,15 @@ async def listen(agent: Agent, call: Call, report: "Report", seconds: float) -> 
 
 
 def questions(turn: Turn) -> Iterator[str]:
-    asked = sum(isinstance(entry, Picker) for entry in turn.entries)
-    if picker := open_picker(turn, later=()):
-        expired = picker.expires_at and picker.expires_at <= datetime.now(UTC)
-        yield f"The question {picker.prompt!r} {'has expired already' if expired else 'is open'}."
-    if disabled := asked - bool(picker):
-        yield (
-            f"{counted(disabled, 'question')} cannot be answered: "
-            "only the last one of a complete, readable turn opens."
-        )
+    """Which can be answered is known only once the turn has ended."""
+    for item in items_of(turn, later=()):
+        if isinstance(picker := item.entry, Picker):
+            state = "is open"
+            if not item.answer.open:
+                state = "is disabled: only the last one of a complete, readable turn opens"
+            elif picker.expires_at and picker.expires_at <= datetime.now(UTC):
+                state = "has expired already"
+            yield f"The question {picker.prompt!r} {state}."
 
 
 class Report:

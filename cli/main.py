@@ -1,5 +1,6 @@
 """The `frontdesk` command. Each command imports what it needs, so that `--help` is instant."""
 
+import io
 import os
 import sys
 from collections.abc import Coroutine
@@ -247,6 +248,8 @@ def explanation(error: Exception) -> str | None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # any name prints, in any locale
     try:
         app()
     except Exception as error:

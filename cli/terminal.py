@@ -7,7 +7,7 @@ import re
 import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from datetime import UTC, datetime
 
 import typer
@@ -49,7 +49,8 @@ def confirm() -> None:
     # asyncio's own handler would keep Ctrl+C waiting for the answer.
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        typer.confirm("This cannot be undone. Go on?", err=True, abort=True)
+        with redirect_stdout(sys.stderr):  # with err=True, a space would still land among the ids
+            typer.confirm("This cannot be undone. Go on?", abort=True)
     except typer.Abort:
         raise CommandError("Nothing was changed. To go on unasked, give --yes.") from None
     finally:

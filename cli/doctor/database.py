@@ -9,7 +9,13 @@ import asyncpg
 from sqlalchemy import func, select
 
 from cli.doctor.findings import Finding, causes, fault, note, ok
-from persistence.database import CONNECT_SECONDS, DRIVER_ERRORS, Database, StoreUnavailableError
+from persistence.database import (
+    CONNECT_SECONDS,
+    DRIVER_ERRORS,
+    Database,
+    StoreUnavailableError,
+    outages,
+)
 from persistence.schema import SchemaError, current_version, known_versions
 from settings import StoreSettings
 
@@ -25,11 +31,23 @@ async def check(settings: StoreSettings) -> AsyncIterator[Finding]:
                 yield fault("Database", f"there is no folder {file.parent}", "Create it.")
             return
         try:
+            if not database.file:
+                await repeat_a_statement(database)
             yield await schema(database)
             if not database.file:
                 yield await signals(database, settings.database_listen_url or database.url)
         except StoreUnavailableError as error:
             yield fault("Database", error.detail, remedy(error))
+
+
+async def repeat_a_statement(database: Database) -> None:
+    """A pooler that loses prepared statements shows it only when two clients overlap."""
+    with outages():
+        async with database.engine.connect() as first:
+            await first.execute(select(1))
+            async with database.transaction() as second:
+                await second.execute(select(func.now()))
+                await first.execute(select(1))
 
 
 async def schema(database: Database) -> Finding:
@@ -52,7 +70,7 @@ def remedy(error: StoreUnavailableError) -> str:
             case asyncpg.InvalidAuthorizationSpecificationError():
                 return "Check the user and password in FRONTDESK_DATABASE_URL, and pg_hba.conf."
             case asyncpg.DuplicatePreparedStatementError() | asyncpg.InvalidSQLStatementNameError():
-                return "Behind PgBouncer, use 1.21 or later, with max_prepared_statements above 0."
+                return "Use PgBouncer's session mode, or 1.21+ with max_prepared_statements set."
     return "Check FRONTDESK_DATABASE_URL, and that the database is up and can be reached from here."
 
 

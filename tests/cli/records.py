@@ -103,7 +103,7 @@ class Records:
 def listed(result):
     """The conversation ids that a command printed."""
     assert result.returncode == 0, result.stderr
-    return sorted(result.stdout.split())
+    return sorted(result.stdout.splitlines())
 
 
 def ids(*turns):

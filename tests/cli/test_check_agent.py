@@ -49,7 +49,7 @@ def test_declining_is_no_breach(check):
     ("script", "told"),
     [
         ([offer(principal="lots"), choices("Yes")], "simulation_snapshot.principal"),
-        ([b"data: {oops\n\n", choices("Yes")], "1 question cannot be answered"),
+        ([b"data: {oops\n\n", choices("Yes")], "'Pick a term' is disabled"),
         ([chunk("Hi"), {"type": "chunck"}], "BREACH: skipped an event of unknown type 'chunck'"),
         ([chunk("Half"), CUT], "ended as interrupted"),
         ([chunk(" ")], "nothing to show"),
