@@ -5,7 +5,7 @@ import { useRecoilValue } from "recoil";
 function Earlier() {
   const session = useRecoilValue(sessionState);
   return (
-    <button className="fd-button" onClick={() => session?.socket.emit("earlier")}>
+    <button className="fd-button fd-earlier" onClick={() => session?.socket.emit("earlier")}>
       {window.frontdesk.t("earlier")}
     </button>
   );

@@ -19,7 +19,7 @@ function useExpired(expiresAt) {
   return left <= 0;
 }
 
-function Confirmation({ prompt, label, turnId, busy, confirm, cancel }) {
+function Confirmation({ prompt, label, turnId, busy, confirm, cancel, closed }) {
   const [summary, setSummary] = useState(null);
   const cancelButton = useRef();
   useEffect(() => {
@@ -32,7 +32,7 @@ function Confirmation({ prompt, label, turnId, busy, confirm, cancel }) {
       <DialogContent
         className="fd-confirm"
         onOpenAutoFocus={(event) => (event.preventDefault(), cancelButton.current.focus())}
-        onCloseAutoFocus={(event) => (event.preventDefault(), focusComposer())}
+        onCloseAutoFocus={(event) => (event.preventDefault(), closed())}
       >
         <DialogHeader>
           <DialogTitle>{t("confirm_title")}</DialogTitle>
@@ -64,6 +64,7 @@ function Picker({ turn, turn_id, prompt, options, open, expires_at, picked, deli
   const [filter, setFilter] = useState("");
   const expired = useExpired(expires_at);
   const box = useRef();
+  const decided = useRef(false);
   const id = useId();
   const usable = open && !expired;
 
@@ -76,12 +77,19 @@ function Picker({ turn, turn_id, prompt, options, open, expires_at, picked, deli
       .emitWithAck("pick", { turn, option, confirmed })
       .catch(() => ({ reason: "offline", message: t("offline") }));
     setBusy(false);
+    decided.current = !reason;
     setConfirming(reason === "confirm" ? option : null);
     if (reason === "fresh_login" && askPassword) {
       remember("confirming", { turn_id, option });
       location.assign(signInAddress({ again: true }));
     } else if (!reason) focusComposer();
     else if (reason !== "confirm" && reason !== "signed_out") toast(message);
+  }
+
+  function returnTo(option) {
+    const button = box.current?.querySelectorAll(".fd-options button")[option];
+    if (button && !button.disabled && !decided.current) button.focus();
+    else focusComposer();
   }
 
   useEffect(() => {
@@ -127,6 +135,7 @@ function Picker({ turn, turn_id, prompt, options, open, expires_at, picked, deli
         ))}
       </div>
       <div className="fd-footer fd-small">
+        {usable && wanted && <span role="status">{options.some(matches) || t("no_match")}</span>}
         {picked !== null && <span>{t("chosen", { label: options[picked].label })}</span>}
         {delivery && <strong>{delivery}</strong>}
         {receipt_url && (
@@ -144,6 +153,7 @@ function Picker({ turn, turn_id, prompt, options, open, expires_at, picked, deli
           busy={busy}
           confirm={() => pick(confirming, true)}
           cancel={() => setConfirming(null)}
+          closed={() => returnTo(confirming)}
         />
       )}
     </section>

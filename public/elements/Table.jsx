@@ -1,6 +1,7 @@
 import React, { useState } from "react";
 
 const { keep, t, toast } = window.frontdesk;
+const WORDS = /^\D{4,}$|.{25}/;
 
 function Table({ title, columns, rows: firstRows, count, folded, url }) {
   const [rows, setRows] = useState(firstRows);
@@ -13,6 +14,8 @@ function Table({ title, columns, rows: firstRows, count, folded, url }) {
     setRows((shown) => (shown.length === start ? [...shown, ...more] : shown));
   }
 
+  // Figures line up at their end, and words at their start.
+  const kinds = columns.map((_, column) => (rows.some((row) => WORDS.test(row[column])) ? "fd-words" : undefined));
   const opened = ({ target }) => target.open && count > 0 && rows.length === 0 && fetchMore();
   return (
     <details className="fd-table" open={!folded} onToggle={opened}>
@@ -22,7 +25,7 @@ function Table({ title, columns, rows: firstRows, count, folded, url }) {
           <thead>
             <tr>
               {columns.map((column, index) => (
-                <th key={index} scope="col">
+                <th key={index} scope="col" className={kinds[index]}>
                   {column}
                 </th>
               ))}
@@ -32,7 +35,9 @@ function Table({ title, columns, rows: firstRows, count, folded, url }) {
             {rows.map((row, index) => (
               <tr key={index}>
                 {row.map((cell, column) => (
-                  <td key={column}>{cell}</td>
+                  <td key={column} className={kinds[column]}>
+                    {cell}
+                  </td>
                 ))}
               </tr>
             ))}

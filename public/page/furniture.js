@@ -2,11 +2,14 @@
 import { make, page, t, whenAdded } from "./page.js";
 import { on } from "./server.js";
 
+const disclaimer = () => make("p", { className: "fd-disclaimer" }, page.disclaimer);
+
 whenAdded("#welcome-screen", (screen) => {
   const words = [make("h1", {}, page.name), make("p", {}, page.welcome)];
   screen.querySelector(".logo").after(make("div", { className: "fd-welcome" }, ...words));
-  screen.append(make("p", { className: "fd-disclaimer" }, page.disclaimer));
+  screen.append(disclaimer());
 });
+whenAdded(".watermark", (stock) => stock.after(disclaimer()));
 
 const printable = make("a", { download: "" }, t("download_html"));
 const json = make("a", { download: "" }, t("download_json"));
@@ -18,6 +21,7 @@ const links = make("div", {}, printable, json, make("a", { href: "/decisions" },
 const menu = make("details", { className: "fd-menu" }, summary, links);
 document.addEventListener("click", ({ target }) => (menu.open &&= summary.contains(target)));
 menu.addEventListener("keydown", ({ key }) => key === "Escape" && ((menu.open = false), summary.focus()));
+menu.addEventListener("focusout", ({ relatedTarget: next }) => (menu.open &&= !next || menu.contains(next)));
 whenAdded("#header", (header) => header.lastElementChild.prepend(menu));
 
 whenAdded("#message-composer", (composer) => {

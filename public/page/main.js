@@ -5,8 +5,10 @@ import "./drafts.js";
 import "./elements.js";
 import "./furniture.js";
 import "./names.js";
+import "./phone.js";
 import "./requests.js";
 import "./scroll.js";
+import "./search.js";
 import "./session.js";
 
 window.global = window; // Chainlit's Plotly bundle expects it

@@ -5,6 +5,7 @@ import { SCROLLER } from "./scroll.js";
 const NAMES = {
   "#chat-input": "message",
   "#search-chats-button, [cmdk-input]": "search",
+  "[cmdk-list]": "history",
   "#new-chat-button": "new_chat",
   '#sidebar-trigger-button, [data-sidebar="rail"]': "sidebar",
   "#user-nav-button": "account",
@@ -39,6 +40,7 @@ whenAdded('[data-sidebar="content"]', (sidebar) => {
   Object.assign(sidebar, { role: "navigation", ariaLabel: t("history") });
 });
 whenAdded('[data-sidebar="sidebar"][role="dialog"]', (sheet) => (sheet.ariaLabel = t("history")));
+whenAdded("[cmdk-empty]", (none) => Object.assign(none, { role: "option", ariaDisabled: "true" }));
 whenAdded("#thread-history", (groups) => (groups.parentElement.role = "none"));
 
 whenAdded(".inline-plotly-container", (chart) => {
@@ -61,6 +63,12 @@ whenAdded("#thread-options", (trigger) => {
   name();
   trigger.focus = () => button.focus(); // where the menu returns to when it closes
   item.append(button);
+});
+
+// That menu also opens its thread's tooltip, which takes the Escape that was meant for the menu.
+document.addEventListener("keyup", ({ key, target }) => {
+  if (key !== "Escape" || !target.closest('[role="menu"][data-state="open"]')) return;
+  target.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
 });
 
 // An open menu hides the page from screen readers, but leaves its controls focusable.
