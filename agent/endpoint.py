@@ -8,14 +8,16 @@ import random
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
+from dataclasses import dataclass
+from uuid import UUID
 
 import httpx
 
-from agent.reply import Reply, silence
+from agent.reply import Reply, silence, write_json
 from agent.transport import Transport
 from conversation.call import Call
 from conversation.errors import RefusedError, TurnError, failed, interrupted, undelivered
-from conversation.turn import Outcome
+from conversation.turn import Outcome, delivery_of
 from settings import AgentSettings
 
 SESSION_HEADER = "X-Amzn-Bedrock-AgentCore-Runtime-Session-Id"
@@ -23,18 +25,27 @@ DECISION_HEADER = "X-Amzn-Bedrock-AgentCore-Runtime-Custom-Decision-Id"
 BACKOFF_SECONDS = (0.25, 0.75, 2.0)
 
 
-def headers_for(call: Call, token: str) -> dict[str, str]:
+@dataclass(frozen=True, slots=True)
+class Sequel:
+    """A turn's request after its first. It carries no decision, and shares the turn's limits."""
+
+    id: UUID
+    bytes_spent: int
+
+
+def headers_for(call: Call, token: str, sequel: Sequel | None = None) -> dict[str, str]:
     turn = call.turn
     headers = {
         "Authorization": f"Bearer {token}",
         "Accept": "text/event-stream",
         "Accept-Encoding": "identity",
-        "Idempotency-Key": str(turn.id),
+        "Content-Type": "application/json",
+        "Idempotency-Key": str(sequel.id if sequel else turn.id),
         SESSION_HEADER: str(turn.thread_id),
         # The trace id is the turn's id, so a customer's reference finds the agent's trace too.
         "traceparent": f"00-{turn.id.hex}-{secrets.token_hex(8)}-01",
     }
-    return headers | {DECISION_HEADER: str(turn.id)} if turn.binding else headers
+    return headers | {DECISION_HEADER: str(turn.id)} if turn.binding and not sequel else headers
 
 
 def error_name(response: httpx.Response) -> str:
@@ -53,31 +64,38 @@ class Endpoint:
         self._transport = Transport(settings.agent, settings.trust())
 
     @asynccontextmanager
-    async def post(self, call: Call, body: object) -> AsyncIterator[Reply]:
+    async def post(
+        self, call: Call, body: object, sequel: Sequel | None = None
+    ) -> AsyncIterator[Reply]:
         """Yield the agent's successful reply. Leaving closes the connection if it is still open."""
         try:
-            async with aclosing(await self._deliver(call, body)) as response:
+            async with aclosing(await self._deliver(call, write_json(body), sequel)) as response:
                 if response.status_code != 200:
                     raise failed(await describe(response))
-                yield Reply(response, call, self._settings)
+                yield Reply(response, call, self._settings, sequel.bytes_spent if sequel else 0)
         except (httpx.TransportError, httpx.DecodingError) as error:
             raise interrupted(f"the connection to the agent was cut: {error}") from error
+        except TurnError as error:
+            if sequel and delivery_of(error.outcome) == "not_sent":
+                raise failed(f"a later run was not delivered: {error.detail}") from error
+            raise
 
-    async def _deliver(self, call: Call, body: object) -> httpx.Response:
-        response = await self._send_with_backoff(call, body, call.caller.token)
+    async def _deliver(self, call: Call, body: str, sequel: Sequel | None) -> httpx.Response:
+        response = await self._send_with_backoff(body, headers_for(call, call.caller.token, sequel))
         if response.status_code == 401:
             await response.aclose()
-            response = await self._send_with_backoff(call, body, await renewed_token(call))
+            token = await renewed_token(call)
+            response = await self._send_with_backoff(body, headers_for(call, token, sequel))
         if response.status_code == 401:
             async with aclosing(response):
                 raise undelivered(f"a fresh token was refused: {await describe(response)}")
         return response
 
-    async def _send_with_backoff(self, call: Call, body: object, token: str) -> httpx.Response:
+    async def _send_with_backoff(self, body: str, headers: dict[str, str]) -> httpx.Response:
         for pause in (0, *BACKOFF_SECONDS):
             if pause:
                 await asyncio.sleep(pause * random.uniform(0.5, 1))
-            request = httpx.Request("POST", self._url, json=body, headers=headers_for(call, token))
+            request = httpx.Request("POST", self._url, content=body, headers=headers)
             try:
                 async with silence(self._settings):
                     response = await self._transport.handle_async_request(request)

@@ -9,6 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 import httpx
+import simplejson
 from httpx_sse import EventSource, ServerSentEvent
 
 from conversation.call import Call
@@ -31,6 +32,11 @@ def parse_json(text: str) -> Any:
         return cleaned(value) if MAY_BE_UNSTORABLE.search(text) else value
     except (RecursionError, ArithmeticError):
         raise ValueError("too deeply nested, or a number out of range") from None
+
+
+def write_json(value: Any) -> str:
+    """JSON in which a Decimal is a number, with the digits that it was read with."""
+    return simplejson.dumps(value, ensure_ascii=False, separators=(",", ":"), use_decimal=True)
 
 
 def cleaned(value: Any) -> Any:
@@ -60,12 +66,15 @@ async def silence(settings: AgentSettings) -> AsyncIterator[None]:
 
 
 class Reply:
-    def __init__(self, response: httpx.Response, call: Call, settings: AgentSettings) -> None:
+    def __init__(
+        self, response: httpx.Response, call: Call, settings: AgentSettings, spent: int = 0
+    ) -> None:
         self.media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
+        self.turn_bytes = spent
+        self.may_end = False  # the answer is whole: a cut or a silence is now only its end
         self._chunks = response.aiter_bytes()
         self._call = call
         self._settings = settings
-        self._turn_bytes = 0
         self._event_bytes = 0  # since the last whole event: httpx-sse would buffer without end
 
     async def events(self) -> AsyncGenerator[ServerSentEvent, None]:
@@ -107,10 +116,16 @@ class Reply:
         yield b"\n\n"  # completes a last event that has no blank line after it
 
     async def _read(self) -> bytes:
-        async with silence(self._settings):
-            data = await anext(self._chunks, b"")
-        self._turn_bytes += len(data)
-        if self._turn_bytes > (limit := self._settings.turn_bytes):
+        data = b""
+        if self.may_end:
+            with suppress(TimeoutError, httpx.HTTPError):
+                async with asyncio.timeout(LINGER_SECONDS):
+                    data = await anext(self._chunks, b"")
+        else:
+            async with silence(self._settings):
+                data = await anext(self._chunks, b"")
+        self.turn_bytes += len(data)
+        if self.turn_bytes > (limit := self._settings.turn_bytes):
             detail = "the answer passed FRONTDESK_TURN_BYTES"
             raise TurnError(Outcome.FAILED, "turn_too_large", detail, limit=size(limit))
         return data

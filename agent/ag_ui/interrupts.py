@@ -1,0 +1,204 @@
+"""Interrupts: from the end of a run to an approval, and from its verdicts to the next run. No I/O.
+
+LangGraph hands a node whatever resumes it, and many nodes only ask whether that is truthy. Its
+own mark for a cancellation is truthy, and so is {"approved": false}. So it is never sent a
+cancellation, and a refusal is falsy unless the interrupt's schema says what else to send.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from decimal import Decimal
+from itertools import starmap, zip_longest
+from typing import Any, Literal
+
+from ag_ui.core import CustomEvent, Interrupt
+
+from agent.ag_ui.decoder import breach
+from agent.ag_ui.forms import Form, in_words
+from agent.ag_ui.history import History, Json
+from agent.ag_ui.tools import COMPONENTS
+from agent.reply import parse_json
+from conversation.approvals import Approval, Ask, Verdict
+from conversation.values import Fact, as_text
+
+DENIED = Verdict(approved=False)
+NOT_ARGUMENTS = {"message", "reason", "review_configs"} | {
+    *("toolCallId", "responseSchema", "expiresAt"),
+    *("tool_call_id", "response_schema", "expires_at"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Pause:
+    """An open interrupt, whichever way it came."""
+
+    id: str
+    message: str = ""
+    call_id: str = ""
+    schema: Json | None = None
+    expires_at: str | None = None
+    dialect: Literal["ag-ui", "langgraph", "langgraph-default"] = "ag-ui"
+    value: Any = None  # what a LangGraph node gave to `interrupt`
+
+    @property
+    def from_langgraph(self) -> bool:
+        return self.dialect != "ag-ui"
+
+
+def from_outcome(interrupt: Interrupt, announced: Sequence[Pause]) -> Pause:
+    """LangGraph may have `announced` it already, and then only there with the node's schema."""
+    schemas = (pause.schema for pause in announced if pause.id == interrupt.id)
+    pause = Pause(
+        interrupt.id,
+        interrupt.message or "",
+        interrupt.tool_call_id or "",
+        interrupt.response_schema or next(schemas, None),
+        interrupt.expires_at,
+    )
+    match interrupt.metadata:
+        case {"langgraph": {"raw": value}}:
+            return replace(pause, dialect="langgraph", value=value)
+        case _:
+            return pause
+
+
+def from_custom(event: CustomEvent) -> Pause:
+    """LangGraph's default: an `on_interrupt` event, in a run that then seems to succeed."""
+    value = json_or_text(event.value)
+    raw = event.raw_event if isinstance(event.raw_event, dict) else {}
+    members = value if isinstance(value, dict) else {"message": value}
+    members = {"response_schema": raw.get("response_schema")} | members
+
+    def member(kind: type, *names: str) -> Any:
+        return next((members[name] for name in names if isinstance(members.get(name), kind)), None)
+
+    return Pause(
+        str(raw.get("id", "")),
+        member(str, "message") or "",
+        member(str, "toolCallId", "tool_call_id") or "",
+        member(dict, "responseSchema", "response_schema"),
+        member(str, "expiresAt", "expires_at"),
+        "langgraph-default",
+        value,
+    )
+
+
+def with_their_calls(pauses: Sequence[Pause], history: History) -> tuple[Pause, ...]:
+    """LangGraph does not say which tool it paused in, but one call alone may be waiting."""
+    waiting = [
+        call_id for call_id in history.unanswered if history.tool_of(call_id) not in COMPONENTS
+    ]
+    match pauses, waiting:
+        case [pause], [call_id] if pause.from_langgraph and not pause.call_id:
+            return (replace(pause, call_id=call_id),)
+        case _:
+            return tuple(pauses)
+
+
+def approval_of(pauses: Sequence[Pause], history: History) -> Approval:
+    try:
+        asks = tuple(ask_of(pause, history.calls.get(pause.call_id)) for pause in pauses)
+        ends = [moment(pause.expires_at) for pause in pauses if pause.expires_at]
+    except (ValueError, LookupError, TypeError) as error:
+        raise breach(f"an interrupt cannot be put to the customer: {error}") from None
+    return Approval(asks=asks, expires_at=min(ends, default=None))
+
+
+def ask_of(pause: Pause, call: Json | None) -> Ask:
+    arguments = list(facts(json_or_text(call["function"]["arguments"]))) if call else []
+    already = set(arguments)
+    return Ask(
+        id=pause.id,
+        message=pause.message,
+        tool=call["function"]["name"] if call else "",
+        activity=card_key(pause.call_id) if call else "",
+        arguments=(*arguments, *(fact for fact in facts(details(pause)) if fact not in already)),
+        inputs=Form(pause.schema).inputs,
+    )
+
+
+def card_key(call_id: str) -> str:
+    return f"tool:{call_id}"
+
+
+def details(pause: Pause) -> Any:
+    match pause.value:
+        case None | str():
+            return {}
+        case {"action_requests": [{"args": arguments}]} if pause.call_id:
+            return arguments
+        case dict(members):
+            return {name: value for name, value in members.items() if name not in NOT_ARGUMENTS}
+        case other:
+            return other
+
+
+def facts(value: Any, label: str = "") -> Iterator[Fact]:
+    match value:
+        case dict() if value or not label:
+            for name, member in value.items():
+                yield from facts(member, f"{label}.{name}" if label else name)
+        case list() if value:
+            for number, item in enumerate(value, start=1):
+                yield from facts(item, f"{label} {number}".lstrip())
+        case _:
+            yield Fact(label=label, value=written_out(value))
+
+
+def written_out(value: Any) -> str:
+    with suppress(ValueError):  # too long to write without an exponent
+        if isinstance(value, Decimal):
+            return str(as_text(value))
+    return in_words(value)
+
+
+def json_or_text(value: Any) -> Any:
+    try:
+        return parse_json(value) if isinstance(value, str) else value
+    except ValueError:
+        return value
+
+
+def moment(text: str) -> datetime:
+    parsed = datetime.fromisoformat(text)
+    return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+
+
+def resumption(pauses: Sequence[Pause], verdicts: Sequence[Verdict]) -> Json:
+    """The members of the run input that answer these. With no verdicts, all are cancelled."""
+    if any(pause.from_langgraph for pause in pauses):
+        return langgraph_resumption(pauses, verdicts or [DENIED] * len(pauses))
+    return {"resume": list(starmap(resume_entry, zip_longest(pauses, verdicts)))} if pauses else {}
+
+
+def resume_entry(pause: Pause, verdict: Verdict | None) -> Json:
+    if verdict and (verdict.approved or Form(pause.schema).can_say_no):
+        payload = Form(pause.schema).payload(verdict)
+        return {"interruptId": pause.id, "status": "resolved", "payload": payload}
+    return {"interruptId": pause.id, "status": "cancelled"}
+
+
+def langgraph_resumption(pauses: Sequence[Pause], verdicts: Sequence[Verdict]) -> Json:
+    first, answers = pauses[0], list(map(langgraph_answer, pauses, verdicts))
+    # Unless it is filed under its id, {} resumes nothing, and a string is parsed as JSON.
+    stands_alone = len(pauses) == 1 and answers[0] != {} and not isinstance(answers[0], str)
+    if stands_alone or not first.id:
+        value = False if answers[0] == {} else answers[0]
+    else:
+        value = {pause.id: answer for pause, answer in zip(pauses, answers, strict=True)}
+    if first.dialect == "langgraph" and len(pauses) == 1:  # its `resume` cannot route several
+        return {"resume": [{"interruptId": first.id, "status": "resolved", "payload": value}]}
+    return {"forwardedProps": {"command": {"resume": value}}}
+
+
+def langgraph_answer(pause: Pause, verdict: Verdict) -> Any:
+    match pause.value:
+        case {"action_requests": list(actions)}:  # LangChain's HumanInTheLoopMiddleware
+            decision = {"type": "approve" if verdict.approved else "reject"}
+            return {"decisions": [decision] * len(actions)}
+    with suppress(ValueError, LookupError, TypeError):  # even an unreadable one must be refused
+        if verdict.approved or pause.schema:
+            return Form(pause.schema).payload(verdict)
+    return {}

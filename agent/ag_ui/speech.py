@@ -1,0 +1,49 @@
+"""The assistant's messages as one run of text. No I/O.
+
+Messages may interleave on the wire, but one has the page at a time, and the others wait.
+"""
+
+from conversation.entries import Entry, Text
+
+
+class Speech:
+    def __init__(self) -> None:
+        self.open: set[str] = set()
+        self.spoken: set[str] = set()
+        self._speaker: str | None = None
+        self._last: str | None = None
+        self._waiting: dict[str, list[str]] = {}
+
+    def add(self, message_id: str, delta: str) -> list[Entry]:
+        if message_id == self._speaker:
+            return [Text(text=delta)]
+        if not delta or message_id not in self.open:
+            return []
+        self._waiting.setdefault(message_id, []).append(delta)
+        self.spoken.add(message_id)
+        return self._next_speakers()
+
+    def end(self, message_id: str) -> list[Entry]:
+        self.open.discard(message_id)
+        if message_id == self._speaker:
+            self._speaker = None
+        return self._next_speakers()
+
+    def say(self, message_id: str, text: str) -> list[Entry]:
+        self.open.add(message_id)
+        return [*self.add(message_id, text), *self.end(message_id)]
+
+    def end_all(self) -> list[Entry]:
+        self.open.clear()
+        self._speaker = None
+        return self._next_speakers()
+
+    def _next_speakers(self) -> list[Entry]:
+        texts: list[Entry] = []
+        while self._waiting and self._speaker is None:
+            message_id = next(iter(self._waiting))
+            gap = "" if self._last in (None, message_id) else "\n\n"
+            texts.append(Text(text=gap + "".join(self._waiting.pop(message_id))))
+            self._last = message_id
+            self._speaker = message_id if message_id in self.open else None
+        return texts
