@@ -31,6 +31,7 @@ function Confirmation({ prompt, label, turnId, busy, confirm, cancel, closed }) 
     <Dialog open onOpenChange={cancel}>
       <DialogContent
         className="fd-confirm"
+        onKeyDown={({ key }) => key === "Escape" && cancel()} // the dialog misses one that comes as it opens
         onOpenAutoFocus={(event) => (event.preventDefault(), cancelButton.current.focus())}
         onCloseAutoFocus={(event) => (event.preventDefault(), closed())}
       >
