@@ -8,7 +8,7 @@ from pydantic.alias_generators import to_camel
 
 from agent.ag_ui.history import Json
 from agent.reply import write_json
-from conversation.approvals import Input, Verdict
+from conversation.approvals import LONGEST_VALUE, Input, Verdict
 
 YES_OR_NO = ("approved", "approve", "accepted", "accept", "confirmed", "confirm")
 NEVER_ASKED = ("editedArgs", "edited_args")  # what is approved must be what was shown
@@ -61,6 +61,18 @@ def resolved(schema: Any, root: Json) -> Schema:
             return Schema.model_validate(schema if isinstance(schema, dict) else {})
 
 
+def blank(field: Input) -> str | bool:
+    match field.kind:
+        case "boolean":
+            return False
+        case "choice":
+            return field.options[0]
+        case "text":
+            return "-" * int(min(field.minimum or 0, LONGEST_VALUE))
+        case _:
+            return str(field.minimum or 0)
+
+
 class Form:
     def __init__(self, schema: Json | None) -> None:
         root = resolved(schema, schema or {})
@@ -85,6 +97,13 @@ class Form:
     def can_say_no(self) -> bool:
         """Whether a bare denial is a whole answer."""
         return self._yes_or_no is not None and self._required <= {self._yes_or_no}
+
+    def refusal(self) -> Any:
+        """For an agent that takes no cancellation: no, and a blank for each required input."""
+        if not self._yes_or_no:
+            return {}
+        blanks = {field.name: blank(field) for field in self.inputs if field.required}
+        return self.payload(Verdict(approved=False, values=blanks))
 
     def payload(self, verdict: Verdict) -> Any:
         values = {name: self._typed(name, value) for name, value in verdict.values.items()}

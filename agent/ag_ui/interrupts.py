@@ -24,6 +24,7 @@ from conversation.approvals import Approval, Ask, Verdict
 from conversation.values import Fact, as_text
 
 DENIED = Verdict(approved=False)
+UNREADABLE = (ValueError, LookupError, TypeError)  # what a faulty schema raises
 NOT_ARGUMENTS = {"message", "reason", "review_configs"} | {
     *("toolCallId", "responseSchema", "expiresAt"),
     *("tool_call_id", "response_schema", "expires_at"),
@@ -101,7 +102,7 @@ def approval_of(pauses: Sequence[Pause], history: History) -> Approval:
     try:
         asks = tuple(ask_of(pause, history.calls.get(pause.call_id)) for pause in pauses)
         ends = [moment(pause.expires_at) for pause in pauses if pause.expires_at]
-    except (ValueError, LookupError, TypeError) as error:
+    except UNREADABLE as error:
         raise breach(f"an interrupt cannot be put to the customer: {error}") from None
     return Approval(asks=asks, expires_at=min(ends, default=None))
 
@@ -198,7 +199,9 @@ def langgraph_answer(pause: Pause, verdict: Verdict) -> Any:
         case {"action_requests": list(actions)}:  # LangChain's HumanInTheLoopMiddleware
             decision = {"type": "approve" if verdict.approved else "reject"}
             return {"decisions": [decision] * len(actions)}
-    with suppress(ValueError, LookupError, TypeError):  # even an unreadable one must be refused
-        if verdict.approved or pause.schema:
-            return Form(pause.schema).payload(verdict)
+    if verdict.approved:
+        return Form(pause.schema).payload(verdict)
+    with suppress(*UNREADABLE):  # even that must be refused
+        if pause.schema:
+            return Form(pause.schema).refusal()
     return {}

@@ -159,3 +159,37 @@ async def test_a_token_expires_while_the_agent_runs(start, issuer, monkeypatch):
     assert (await invoke(agent, "help", headers)).status_code == 200
     monkeypatch.setattr(time, "time", lambda: later)
     assert (await invoke(agent, "help", headers)).status_code == 401
+
+
+async def run_ag_ui(agent, headers, said, **more):
+    body = {"threadId": "thread", "runId": "run", "messages": [said], **more}
+    return await agent.post("/", json=body, headers=headers)
+
+
+def tools_called(response):
+    return [call["toolCallName"] for call in events(response, "TOOL_CALL_CHUNK")]
+
+
+async def test_over_ag_ui_an_approved_offer_is_paid_once(start, issuer):
+    agent, said = start(), {"role": "user", "content": "10k over 2 years"}
+    offered = await run_ag_ui(agent, issuer.bearer(), said)
+    assert tools_called(offered) == ["show_repayment_schedule", "pay_out"]
+    (interrupt,) = events(offered, "RUN_FINISHED")[0]["outcome"]["interrupts"]
+    resume = [{"interruptId": interrupt["id"], "status": "resolved", "payload": {"approved": True}}]
+
+    results = []
+    for headers in (issuer.bearer(), issuer.bearer() | DECISION, issuer.bearer() | DECISION):
+        response = await run_ag_ui(agent, headers, said, resume=resume)
+        results += [result["content"] for result in events(response, "TOOL_CALL_RESULT")]
+
+    assert results == ["Not paid", "Paid", "Not paid"]
+
+
+async def test_over_ag_ui_a_drawing_needs_no_reply_and_a_pick_does(start, issuer):
+    agent, headers = start(), issuer.bearer()
+    asked = await run_ag_ui(agent, headers, {"role": "user", "content": "I need 10,000"})
+    drawn = await run_ag_ui(agent, headers, {"role": "tool", "content": "Shown to the customer."})
+    pick = await run_ag_ui(agent, headers, {"role": "tool", "content": '{"picked": "24 months"}'})
+    assert tools_called(asked) == ["show_picker"]
+    assert tools_called(drawn) == events(drawn, "TEXT_MESSAGE_CHUNK") == []
+    assert tools_called(pick) == ["show_repayment_schedule", "pay_out"]
