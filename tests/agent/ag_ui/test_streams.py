@@ -31,7 +31,7 @@ CAUSES = {
     "First TOOL_CALL_CHUNK must have a toolCallName": "has no toolCallName",
     "First event must be 'RUN_STARTED'": "before RUN_STARTED",
     "Cannot send 'RUN_STARTED' while a run is still active": "while a run was active",
-    "No active reasoning message found": "reasoning message 'm-reasoning-discipline-1', which is not open",
+    "No active reasoning message found": "'m-reasoning-discipline-1', which is not open",
     "expected object, received array": "RUN_FINISHED/outcome",
     "that was not started": "which is not open",
     'reasoning\\"': "should be 'reasoning'",
