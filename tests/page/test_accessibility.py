@@ -123,7 +123,9 @@ def test_the_whole_journey_by_keyboard_alone(site, agent, open_browser):
     keys.type("alice\n")
 
     tab_to(chat.composer)
-    keys.type("A loan\n")
+    keys.type("A loan")
+    expect(chat.button("Send")).to_be_enabled()  # once the socket is connected
+    keys.press("Enter")
     expect(chat.history.get_by_role("link", name="A loan")).to_be_visible()
     chat.wait_until_idle()
     press(chat.option("36 months"), "Shift+Tab")
