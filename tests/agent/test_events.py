@@ -127,8 +127,35 @@ def test_a_stream_means_the_same_wherever_it_is_split(name, shares):
     assert (split.entries, split.ending) == (whole.entries, whole.ending)
 
 
-NAMES = "type content prompt options label value title fields columns rows figure data x y error".split()
-KINDS = "chunk choices card table chart snapshot error blocked AIMessageChunk bar".split()
+NAMES = [
+    "type",
+    "content",
+    "prompt",
+    "options",
+    "label",
+    "value",
+    "title",
+    "fields",
+    "columns",
+    "rows",
+    "figure",
+    "data",
+    "x",
+    "y",
+    "error",
+]
+KINDS = [
+    "chunk",
+    "choices",
+    "card",
+    "table",
+    "chart",
+    "snapshot",
+    "error",
+    "blocked",
+    "AIMessageChunk",
+    "bar",
+]
 ANY_JSON = st.recursive(
     st.none() | st.booleans() | st.floats() | st.integers() | st.text() | st.sampled_from(KINDS),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(NAMES), inner),

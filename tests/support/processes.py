@@ -114,7 +114,14 @@ class Process:
 @contextmanager
 def in_a_thread(app, port):
     """Serve an ASGI app on loopback."""
-    config = uvicorn.Config(app, port=port, log_level="error", log_config=None, loop="asyncio")
+    config = uvicorn.Config(
+        app,
+        port=port,
+        log_level="error",
+        log_config=None,
+        loop="asyncio",
+        timeout_graceful_shutdown=1,
+    )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, daemon=True)
     thread.start()
@@ -122,5 +129,5 @@ def in_a_thread(app, port):
     try:
         yield server
     finally:
-        server.should_exit = server.force_exit = True
+        server.should_exit = True
         thread.join()

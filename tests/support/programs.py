@@ -35,8 +35,14 @@ class Program:
 
 PROGRAMS = {
     "chromium": Program(
-        ("chromium", "chromium-browser", "google-chrome", "Google Chrome"),
-        apt="chromium",
+        (
+            "chromium-headless-shell",
+            "chromium",
+            "chromium-browser",
+            "google-chrome",
+            "Google Chrome",
+        ),
+        apt="chromium-headless-shell",
         folders=("Applications/Google Chrome.app/Contents/MacOS",),
     ),
     "postgres": Program(

@@ -1,4 +1,4 @@
-"""A page built from events equals a page loaded fresh, whatever happened and whatever was skipped."""
+"""A page built from events equals a page loaded fresh, whatever frames it skipped."""
 
 from dataclasses import replace
 from uuid import uuid4
