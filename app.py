@@ -17,8 +17,8 @@ from dataclasses import dataclass
 from fastapi import FastAPI
 from starlette.types import ASGIApp
 
+from agent.choice import agent_for
 from agent.endpoint import Endpoint
-from agent.events.protocol import EventsAgent
 from auth.cookies import Cookies
 from auth.gate import Gate
 from auth.keycloak import Keycloak
@@ -61,7 +61,7 @@ async def frontdesk(settings: Settings) -> AsyncIterator[Frontdesk]:
         html = Templates(settings.brand)
         limits = Limits(settings.turns_per_minute, settings.turns_at_once, settings.lease_seconds)
         turns = Turns(store.database, limits)
-        runner = Runner(settings, store, turns, EventsAgent(endpoint))
+        runner = Runner(settings, store, turns, agent_for(settings, endpoint))
         logins = Logins(settings, store, keycloak)
         services = Services(
             desk=Desk(settings, store.threads, turns, runner),

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Never
 from uuid import UUID, uuid4
 
+from agent.choice import agent_for
 from agent.endpoint import Endpoint
-from agent.events.protocol import EventsAgent
 from cli.drawing import ENGLISH, lines_of, option_line
 from cli.errors import CommandError
 from cli.terminal import counted, moment, progress, show
@@ -23,16 +23,11 @@ from conversation.errors import TurnError, undelivered
 from conversation.turn import Outcome, Turn
 from conversation.values import storable
 from settings import AgentSettings
-from ui.dispatch import Item, items_of, views_of
+from ui.dispatch import views_of
+from ui.items import Item, items_of
 
 NO_TOKEN = "no-token-was-given"  # the app always sends the header, so this does too
 BEARER = re.compile(r"\s*(?:authorization:\s*)?(?:bearer\s+)?([!-~]+)\s*", re.IGNORECASE | re.ASCII)
-
-
-def agent_for(settings: AgentSettings, endpoint: Endpoint) -> Agent:
-    match settings.agent_protocol:
-        case "events":
-            return EventsAgent(endpoint)
 
 
 def token_from(text: str | None, file: Path | None) -> str:
@@ -92,7 +87,7 @@ def questions(turn: Turn) -> Iterator[str]:
     for item in items_of(turn, later=()):
         if isinstance(picker := item.entry, Picker):
             state = "is open"
-            if not item.answer.open:
+            if not item.fate.open:
                 state = "is disabled: only the last one of a complete, readable turn opens"
             elif picker.expires_at and picker.expires_at <= datetime.now(UTC):
                 state = "has expired already"

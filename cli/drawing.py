@@ -5,7 +5,17 @@ from typing import assert_never
 
 from conversation.entries import Option
 from ui.language import language_for
-from ui.views import CardView, ChartView, NoticeView, PickerView, Prose, TableView, View
+from ui.views import (
+    ActivityView,
+    ApprovalView,
+    CardView,
+    ChartView,
+    NoticeView,
+    PickerView,
+    Prose,
+    TableView,
+    View,
+)
 
 ENGLISH = language_for("en-US")
 
@@ -26,6 +36,14 @@ def lines_of(view: View) -> Iterator[str]:
             yield f"Chart: {view.title}"
         case PickerView():
             yield f"Question: {view.prompt}"
+        case ApprovalView():
+            yield view.title
+            for ask in view.asks:
+                yield f"  > {ask['tool']} {ask['message']}"
+                yield from (f"  > {fact['label']}: {fact['value']}" for fact in ask["arguments"])
+        case ActivityView():
+            yield f"Activity: {view.name} ({view.status})"
+            yield from (f"  > {label}: {text}" for label, text in view.details)
         case NoticeView():
             yield "Notice"
             yield from (f"  > {line}" for line in view.lines)

@@ -61,7 +61,8 @@ async def conversations(customers: Customers, ids: list[UUID]) -> AsyncIterator[
     with progress("Exporting", len(ids)) as advance:
         for id in ids:
             if found := await customers.conversation(id):
-                yield thread_as_json(found.thread, found.turns) | {"hidden": found.hidden}
+                unseen = {"hidden": found.hidden, "agent_memory": found.memory}
+                yield thread_as_json(found.thread, found.turns) | unseen
             advance(1)
 
 

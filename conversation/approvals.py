@@ -58,4 +58,4 @@ class Approval(Frozen):
 
 class Verdict(Frozen):
     approved: bool
-    values: dict[str, str | bool] = {}
+    values: dict[str, str | bool] = Field(default_factory=dict)

@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 
 from conversation.turn import Turn
 from persistence.database import AnyRow, Database
-from persistence.tables import customers, decisions, logins, threads, turns
+from persistence.tables import customers, decisions, logins, memories, threads, turns
 from persistence.threads import THREADS, TURNS, Thread, Threads, searchable, turn_of
 
 ROWS_A_FETCH = 5000
@@ -32,6 +32,7 @@ class Conversation:
     thread: Thread
     hidden: bool
     turns: list[Turn]
+    memory: str | None
 
 
 class Customers:
@@ -75,9 +76,11 @@ class Customers:
         found = [turn_of(row) for row in await self._database.run(its_turns)]
         if found and found[-1].outcome is None:
             found[-1] = await Threads(self._database).caught_up(found[-1])
-        itself = THREADS.add_columns(threads.c.hidden).where(threads.c.id == thread_id)
-        for *thread, hidden in await self._database.run(itself):
-            return Conversation(Thread(*thread), hidden, found)
+        itself = THREADS.add_columns(threads.c.hidden, memories.c.content).outerjoin(memories)
+        for *thread, hidden, memory in await self._database.run(
+            itself.where(threads.c.id == thread_id)
+        ):
+            return Conversation(Thread(*thread), hidden, found, memory)
         return None
 
     async def logins(self, owner: str) -> list[AnyRow]:

@@ -178,10 +178,12 @@ class Threads:
     async def delete(self, owner: str, thread_id: UUID) -> None:
         """Under a hold the thread is hidden, and its rows are kept."""
         running = and_(turns.c.thread_id == thread_id, turns.c.outcome.is_(None))
-        customer = select(customers.c.held_since).where(customers.c.id == owner).with_for_update()
+        # A write that changes nothing locks the customer on both databases, so no hold is missed.
+        held_since = customers.c.held_since
+        customer = update(customers).where(customers.c.id == owner).values(held_since=held_since)
         hide = update(threads).where(THIS_THREAD).values(hidden=True).returning(threads.c.id)
         async with self._database.transaction() as connection:
-            held = await connection.scalar(customer)
+            held = await connection.scalar(customer.returning(held_since))
             only((await connection.execute(hide, {"owner": owner, "thread": thread_id})).all())
             if await connection.scalar(
                 select(exists().where(running, decisions.c.id == turns.c.id))

@@ -1,6 +1,7 @@
 """The one place that uses Chainlit's undocumented names. A test pins what it relies on."""
 
 import re
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from auth.keycloak import Keycloak
 from conversation.errors import RefusedError
 from ui.brand import Brand
 from ui.data_layer import DataLayer
-from ui.language import Language, language_for
+from ui.language import language_for, strings
 from ui.sockets import Sockets
 from ui.tab import Services
 
@@ -29,11 +30,11 @@ def bundle() -> dict[str, str]:
     return {ending: path for path, ending in re.findall(r'"(/assets/[\w-]+\.(js|css))"', page)}
 
 
-def translation(tag: str, language: Language, disclaimer: str) -> dict[str, Any]:
-    """Chainlit's strings for a browser's language tag, with ours over them."""
-    tree: dict[str, Any] = config.load_translation(tag)
-    ours = language.section("chainlit") if tag.lower().startswith(language.code) else {}
-    for path, text in (ours | {"chat.watermark": disclaimer}).items():
+@cache
+def translation(code: str) -> dict[str, Any]:
+    """Chainlit's strings in one of our languages, with ours over them. We draw the disclaimer."""
+    tree: dict[str, Any] = config.load_translation("en-US" if code == "en" else code)
+    for path, text in (strings(code)["chainlit"] | {"chat.watermark": ""}).items():
         *parents, name = path.split(".")
         branch = tree
         for parent in parents:

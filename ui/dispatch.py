@@ -1,15 +1,13 @@
 """From entries to views. Live pages, resumed pages, downloads and receipts all use this."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import assert_never
-from uuid import UUID
 
+from conversation.approvals import Approval
 from conversation.entries import (
+    Activity,
     Card,
     Chart,
     Entries,
-    Entry,
     Notice,
     Offer,
     Picker,
@@ -17,79 +15,21 @@ from conversation.entries import (
     Text,
     says_something,
 )
-from conversation.turn import Delivery, Outcome, Pick, Turn, offered_at, open_question, reply_to
+from conversation.turn import Question
 from ui import charts, loans
+from ui.items import Ending, Fate, Item
 from ui.language import Language
-from ui.views import CardView, NoticeView, PickerView, Prose, TableView, View
-
-
-@dataclass(frozen=True, slots=True)
-class Answer:
-    """What has become of a picker."""
-
-    turn: int = 0
-    turn_id: UUID | None = None
-    open: bool = False
-    pick: Pick | None = None
-    pick_id: UUID | None = None
-    delivery: Delivery | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Ending:
-    """What a notice needs to know of its turn."""
-
-    reference: str = ""
-    undecided: bool = False  # a decision whose outcome is unknown
-    resend: str | None = None
-    may_ask: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Item:
-    """An entry with all else that decides its look, so that equal items look the same."""
-
-    place: int
-    entry: Entry
-    growing: bool = False
-    answer: Answer = Answer()
-    ending: Ending = Ending()
-
-
-def items_of(turn: Turn, later: Sequence[Turn]) -> Iterator[Item]:
-    last = len(turn.entries) - 1
-    for place, entry in enumerate(turn.entries):
-        match entry:
-            case Picker() if place == offered_at(turn):
-                yield Item(place, entry, answer=answer_to(turn, later))
-            case Notice() if place == last and turn.outcome not in (None, Outcome.COMPLETED):
-                yield Item(place, entry, ending=ending_of(turn, later))
-            case Notice():
-                yield Item(place, entry, ending=Ending(turn.reference))
-            case Text() if says_something(entry):
-                yield Item(place, entry, growing=place == last and not turn.outcome)
-            case Text():
-                continue
-            case _:
-                yield Item(place, entry)
-    if turn.unsaved:
-        yield Item(last + 1, Notice(code="unsaved"), ending=Ending(turn.reference))
-
-
-def answer_to(turn: Turn, later: Sequence[Turn]) -> Answer:
-    is_open, reply = open_question(turn, later) is not None, reply_to(turn, later)
-    if reply and reply.pick and reply.pick.turn == turn.number:
-        return Answer(turn.number, turn.id, is_open, reply.pick, reply.id, reply.delivery)
-    return Answer(turn.number, turn.id, is_open)
-
-
-def ending_of(turn: Turn, later: Sequence[Turn]) -> Ending:
-    latest = all(other.outcome is Outcome.WITHDRAWN for other in later)
-    undecided = turn.binding and turn.delivery == "unknown"
-    # A pick that was not sent needs no button: its picker is open again.
-    may_resend = latest and turn.outcome is Outcome.UNDELIVERED and not turn.pick
-    may_ask = latest and (undecided or turn.outcome is Outcome.INTERRUPTED)
-    return Ending(turn.reference, undecided, turn.prompt if may_resend else None, may_ask)
+from ui.views import (
+    ActivityView,
+    ApprovalView,
+    CardView,
+    NoticeView,
+    PickerView,
+    Prose,
+    Standing,
+    TableView,
+    View,
+)
 
 
 def views_of(item: Item, language: Language) -> list[View]:
@@ -97,7 +37,7 @@ def views_of(item: Item, language: Language) -> list[View]:
         case Text():
             return [Prose(entry.text, item.growing)]
         case Picker():
-            return [picker_view(entry, item.answer, language)]
+            return [picker_view(entry, item.fate, language)]
         case Card(type="disbursement_details"):
             return [loans.disbursement(entry, language)]
         case Card():
@@ -108,6 +48,10 @@ def views_of(item: Item, language: Language) -> list[View]:
             return charts.agent_chart(entry, language)
         case Offer():
             return loans.offer(entry, language)
+        case Approval():
+            return [approval_view(entry, item.fate, language)]
+        case Activity():
+            return [activity_view(entry, item.unfinished, language)]
         case Notice():
             return [notice_view(entry, item.ending, language)]
         case _:
@@ -115,27 +59,44 @@ def views_of(item: Item, language: Language) -> list[View]:
 
 
 def content_of(entries: Entries, language: Language) -> list[View]:
-    """What a turn said, without its questions: the things that a decision is about."""
-    items = (Item(place, e) for place, e in enumerate(entries) if not isinstance(e, Picker))
-    return [
-        view for item in items if says_something(item.entry) for view in views_of(item, language)
-    ]
+    """What a turn said, without its pickers and workings: the things that a decision is about."""
+    items = (Item(n, e) for n, e in enumerate(entries) if not isinstance(e, Picker | Activity))
+    said = (item for item in items if says_something(item.entry))
+    return [view for item in said for view in views_of(item, language)]
 
 
-def picker_view(picker: Picker, answer: Answer, language: Language) -> PickerView:
-    binding = answer.pick is not None and answer.pick.binding
-    tell = binding or answer.delivery == "not_sent"
-    return PickerView(
-        turn=answer.turn,
-        turn_id=str(answer.turn_id or ""),
-        prompt=picker.prompt,
-        options=[{"label": o.label, "description": o.description} for o in picker.options],
-        open=answer.open,
-        expires_at=picker.expires_at.isoformat() if picker.expires_at else None,
-        picked=answer.pick.option if answer.pick else None,
-        delivery=language(f"delivery.{answer.delivery}") if tell else None,
-        receipt_url=f"/decisions/{answer.pick_id}/receipt.html" if binding else None,
+def standing_of(question: Question, fate: Fate, language: Language) -> Standing:
+    binding = fate.pick is not None and fate.pick.binding
+    tell = binding or fate.delivery == "not_sent"
+    return Standing(
+        turn=fate.turn,
+        turn_id=str(fate.turn_id or ""),
+        open=fate.open,
+        expires_at=question.expires_at.isoformat() if question.expires_at else None,
+        chosen=fate.pick.label if fate.pick else None,
+        delivery=language(f"delivery.{fate.delivery}") if tell else None,
+        receipt_url=f"/decisions/{fate.pick_id}/receipt.html" if binding else None,
     )
+
+
+def picker_view(picker: Picker, fate: Fate, language: Language) -> PickerView:
+    options = [{"label": o.label, "description": o.description} for o in picker.options]
+    picked = fate.pick.option if fate.pick else None
+    return PickerView(picker.prompt, options, picked, standing_of(picker, fate, language))
+
+
+def approval_view(approval: Approval, fate: Fate, language: Language) -> ApprovalView:
+    asks = [ask.model_dump(mode="json", exclude={"id", "activity"}) for ask in approval.asks]
+    return ApprovalView(language("activity.approval"), asks, standing_of(approval, fate, language))
+
+
+def activity_view(activity: Activity, unfinished: bool, language: Language) -> ActivityView:
+    named = activity.kind in ("reasoning", "state")
+    name = language(f"activity.{activity.kind}") if named else activity.name
+    state = "unfinished" if unfinished else activity.state
+    parts = {"arguments": activity.arguments, "result": activity.result}
+    details = [(language(f"activity.{part}"), text) for part, text in parts.items() if text]
+    return ActivityView(name, state, language(f"activity.{state}"), details)
 
 
 def notice_view(notice: Notice, ending: Ending, language: Language) -> NoticeView:

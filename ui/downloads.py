@@ -16,8 +16,9 @@ from conversation.turn import Outcome, Turn
 from persistence.store import Store
 from persistence.threads import Thread
 from ui.data_layer import as_id, owner
-from ui.dispatch import Item, content_of, items_of, views_of
+from ui.dispatch import content_of, views_of
 from ui.html import Templates
+from ui.items import Item, items_of
 from ui.language import Language
 from ui.pages import language_of
 from ui.spreadsheet import as_csv

@@ -1,9 +1,8 @@
 """The pages that a customer navigates to, and the few calls of Chainlit's page that we answer."""
 
 import hashlib
-from functools import lru_cache
 from http import HTTPStatus
-from typing import Annotated, Any
+from typing import Annotated
 from urllib.parse import urlsplit
 
 import structlog
@@ -48,7 +47,6 @@ class Pages:
         self._data = data
         self._html = html
         self._bundle = chainlit_seam.bundle()
-        self._translation = lru_cache(maxsize=64)(self._translate)
 
     def router(self) -> APIRouter:
         router = APIRouter()
@@ -119,7 +117,7 @@ class Pages:
     async def translations(
         self, language: Annotated[str, Query(pattern=r"^[A-Za-z0-9-]{2,35}$")] = "en-US"
     ) -> Response:
-        return JSONResponse({"translation": self._translation(language)})
+        return JSONResponse({"translation": chainlit_seam.translation(language_for(language).code)})
 
     async def feedback(self, update: UpdateFeedbackRequest) -> dict[str, object]:
         """Chainlit's own route would turn "not found" into a 500."""
@@ -141,7 +139,3 @@ class Pages:
         retry = return_path(request.url.path) if status == 503 else None
         page = self._html.render("problem.html", language, message=message, retry=retry)
         return HTMLResponse(page, status)
-
-    def _translate(self, tag: str) -> dict[str, Any]:
-        language = language_for(tag)
-        return chainlit_seam.translation(tag, language, self._html.disclaimer(language))

@@ -8,10 +8,21 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, assert_never
 
 from conversation.turn import Outcome, Turn
-from ui.dispatch import Item, items_of, views_of
+from ui.dispatch import views_of
+from ui.items import Item, items_of
 from ui.language import Language
 from ui.markdown import GrowingText, for_page
-from ui.views import CardView, ChartView, NoticeView, PickerView, Prose, TableView, View
+from ui.views import (
+    ActivityView,
+    ApprovalView,
+    CardView,
+    ChartView,
+    NoticeView,
+    PickerView,
+    Prose,
+    TableView,
+    View,
+)
 
 FIRST_ROWS = 50
 Event = tuple[str, Any]
@@ -56,7 +67,8 @@ class Screen:
 
     def update(self, changed: Sequence[Turn]) -> list[Event]:
         by_number = {drawn.turn.number: drawn for drawn in self._tail}
-        only_grew = len(changed) == 1 and changed[0].number in by_number and not changed[0].outcome
+        # Earlier turns keep their look while one streams, unless it carries out their tool calls.
+        only_grew = all(t.number in by_number and not (t.outcome or t.binding) for t in changed)
         for turn in changed:
             by_number.setdefault(turn.number, Drawn(turn)).turn = turn
         self._tail = list(by_number.values())
@@ -161,6 +173,10 @@ def elements_of(view: View, url: str, language: Language) -> list[dict[str, Any]
             return [custom("Caption", {"title": view.title}), plot]
         case PickerView():
             return [custom("Picker", asdict(view))]
+        case ApprovalView():
+            return [custom("Approval", asdict(view))]
+        case ActivityView():
+            return [custom("Activity", asdict(view))]
         case NoticeView():
             return [custom("Notice", asdict(view))]
         case Prose():

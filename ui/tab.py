@@ -17,6 +17,7 @@ from conversation.answers import Choice
 from conversation.desk import Clerk, Desk
 from conversation.errors import RefusedError
 from conversation.feed import Feed
+from conversation.frames import spare_the_page
 from conversation.runner import Runner
 from conversation.turn import Outcome, Turn
 from persistence.logins import Login
@@ -26,7 +27,6 @@ from ui.receipts import Receipts
 from ui.screen import Event, Screen
 
 OPENING_TURNS = 100
-REDRAWN_CHARACTERS_A_SECOND = 30_000  # what a page can parse again and stay responsive
 
 log = structlog.get_logger()
 
@@ -158,7 +158,7 @@ class Tab:
                 await self._send(
                     screen.update(turns) + (announced(state) if state != before else [])
                 )
-                await breathe(turns[-1])
+                await spare_the_page(turns[-1])
         except RefusedError:
             await self._send([("task_end", {}), page_message("gone")])
 
@@ -192,10 +192,3 @@ def announced(state: dict[str, Any], **flags: bool) -> list[Event]:
 def page_message(kind: str, **facts: object) -> Event:
     """A word to our page script, which Chainlit's page passes on."""
     return "window_message", {"frontdesk": kind, **facts}
-
-
-async def breathe(turn: Turn) -> None:
-    """Send a long answer in fewer frames: the page redraws all of it for each."""
-    text = getattr(turn.entries[-1], "text", "") if turn.entries and not turn.outcome else ""
-    if (seconds := len(text) / REDRAWN_CHARACTERS_A_SECOND) > 0.1:
-        await asyncio.sleep(min(seconds, 2))

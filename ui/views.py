@@ -46,16 +46,39 @@ class ChartView:
 
 
 @dataclass(frozen=True, slots=True)
-class PickerView:
+class Standing:
+    """Whether a question can be answered, and what became of its answer."""
+
     turn: int
     turn_id: str
-    prompt: str
-    options: list[dict[str, Any]]
     open: bool
     expires_at: str | None
-    picked: int | None
+    chosen: str | None
     delivery: str | None
     receipt_url: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class PickerView:
+    prompt: str
+    options: list[dict[str, Any]]
+    picked: int | None
+    standing: Standing
+
+
+@dataclass(frozen=True, slots=True)
+class ApprovalView:
+    title: str
+    asks: list[dict[str, Any]]
+    standing: Standing
+
+
+@dataclass(frozen=True, slots=True)
+class ActivityView:
+    name: str
+    state: str
+    status: str
+    details: list[tuple[str, str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,4 +89,6 @@ class NoticeView:
     action: tuple[str, str] | None  # a button's label, and the ordinary message that it sends
 
 
-View = Prose | CardView | TableView | ChartView | PickerView | NoticeView
+View = (
+    Prose | CardView | TableView | ChartView | PickerView | ApprovalView | ActivityView | NoticeView
+)

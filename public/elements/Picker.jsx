@@ -4,20 +4,8 @@ import { Dialog, DialogContent, DialogDescription, DialogHeader, DialogTitle } f
 import React, { useEffect, useId, useRef, useState } from "react";
 import { useRecoilValue } from "recoil";
 
-const { dismiss, focusComposer, keep, recall, remember, serverNow, signInAddress, t, toast } = window.frontdesk;
+const { focusComposer, keep, recall, remember, signInAddress, t, toast, useQuestion } = window.frontdesk;
 const FILTER_FROM = 13;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
-function useExpired(expiresAt) {
-  const [looks, look] = useState(0);
-  const left = expiresAt ? Date.parse(expiresAt) - serverNow() : Infinity;
-  useEffect(() => {
-    if (left <= 0 || left === Infinity) return;
-    const timer = setTimeout(() => look(looks + 1), Math.min(left, LONGEST_TIMER_MS));
-    return () => clearTimeout(timer);
-  }, [expiresAt, looks]);
-  return left <= 0;
-}
 
 function Confirmation({ prompt, label, turnId, busy, confirm, cancel, closed }) {
   const [summary, setSummary] = useState(null);
@@ -58,33 +46,23 @@ function Confirmation({ prompt, label, turnId, busy, confirm, cancel, closed }) 
   );
 }
 
-function Picker({ turn, turn_id, prompt, options, open, expires_at, picked, delivery, receipt_url }) {
-  const socket = useRecoilValue(sessionState)?.socket;
-  const [busy, setBusy] = useState(false);
+function Picker({ prompt, options, picked, standing }) {
+  const { box, busy, send, usable, outcome } = useQuestion(React, useRecoilValue(sessionState)?.socket, standing);
+  const { open, turn_id } = standing;
   const [confirming, setConfirming] = useState(null);
   const [filter, setFilter] = useState("");
-  const expired = useExpired(expires_at);
-  const box = useRef();
   const decided = useRef(false);
   const id = useId();
-  const usable = open && !expired;
 
   async function pick(option, confirmed = false, askPassword = true) {
-    if (!socket?.connected) return toast(t("offline"));
-    dismiss();
-    setBusy(true);
-    const { reason, message } = await socket
-      .timeout(20000)
-      .emitWithAck("pick", { turn, option, confirmed })
-      .catch(() => ({ reason: "offline", message: t("offline") }));
-    setBusy(false);
+    const { reason, message } = await send({ option, confirmed });
     decided.current = !reason;
     setConfirming(reason === "confirm" ? option : null);
-    if (reason === "fresh_login" && askPassword) {
-      remember("confirming", { turn_id, option });
-      location.assign(signInAddress({ again: true }));
-    } else if (!reason) focusComposer();
-    else if (reason !== "confirm" && reason !== "signed_out") toast(message);
+    if (!reason) focusComposer();
+    if (reason !== "fresh_login") return;
+    if (!askPassword) return toast(message);
+    remember("confirming", { turn_id, option });
+    location.assign(signInAddress({ again: true }));
   }
 
   function returnTo(option) {
@@ -95,7 +73,6 @@ function Picker({ turn, turn_id, prompt, options, open, expires_at, picked, deli
 
   useEffect(() => {
     if (!usable) return;
-    box.current.scrollIntoView({ block: "nearest" });
     const before = recall("confirming"); // back from giving the password again
     if (before?.turn_id !== turn_id) return;
     remember("confirming", null);
@@ -104,7 +81,6 @@ function Picker({ turn, turn_id, prompt, options, open, expires_at, picked, deli
 
   const wanted = filter.trim().toLocaleLowerCase();
   const matches = ({ label, description }) => `${label} ${description}`.toLocaleLowerCase().includes(wanted);
-  const until = expires_at && new Date(expires_at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   return (
     <section className="fd-card fd-picker" role="group" aria-labelledby={id} ref={box}>
       <h2 id={id}>{prompt}</h2>
@@ -137,14 +113,7 @@ function Picker({ turn, turn_id, prompt, options, open, expires_at, picked, deli
       </div>
       <div className="fd-footer fd-small">
         {usable && wanted && <span role="status">{options.some(matches) || t("no_match")}</span>}
-        {picked !== null && <span>{t("chosen", { label: options[picked].label })}</span>}
-        {delivery && <strong>{delivery}</strong>}
-        {receipt_url && (
-          <a className="fd-link" href={receipt_url} download>
-            {t("receipt")}
-          </a>
-        )}
-        {open && until && <span>{expired ? t("expired") : t("expires", { time: until })}</span>}
+        {outcome}
       </div>
       {usable && confirming !== null && (
         <Confirmation

@@ -1,10 +1,10 @@
 // What the custom elements in ../elements share. Chainlit compiles those in the page, where they
 // cannot import ours, so this is on `window`.
 import { t } from "./page.js";
-import { serverNow } from "./server.js";
+import { answer, useQuestion } from "./questions.js";
 import { signInAddress } from "./session.js";
 import { recall, remember } from "./storage.js";
-import { dismiss, toast } from "./toast.js";
+import { toast } from "./toast.js";
 
 const components = new Map();
 let Boundary;
@@ -28,4 +28,4 @@ function focusComposer() {
   if (!matchMedia("(pointer: coarse)").matches) document.getElementById("chat-input")?.focus();
 }
 
-window.frontdesk = { dismiss, focusComposer, keep, recall, remember, serverNow, signInAddress, t, toast };
+window.frontdesk = { answer, focusComposer, keep, recall, remember, signInAddress, t, toast, useQuestion };

@@ -1,5 +1,6 @@
 // Runs before Chainlit's own script, and adds what its page lacks. Each module has one job.
 import "./announcer.js";
+import "./batching.js";
 import "./copy.js";
 import "./drafts.js";
 import "./elements.js";

@@ -16,7 +16,7 @@ const NAMES = {
 // By their icon: React keeps one button for Send and Stop, and swaps only what is inside it.
 const ICONS = {
   "#chat-submit > svg": "send",
-  "#stop-button > svg": "stop",
+  "#stop-button > .stop-icon": "stop",
   "button > .lucide-copy": "copy",
   "button > .lucide-thumbs-up": "helpful",
   "button > .lucide-thumbs-down": "not_helpful",

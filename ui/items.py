@@ -1,0 +1,114 @@
+"""A turn's entries, each with what later turns have made of it: answered, closed, finished. No I/O.
+
+An ended turn is never rewritten, so all of that is worked out here, the same way live and resumed.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from conversation.approvals import Approval
+from conversation.entries import Activity, Entry, Notice, Picker, Text, place_of, says_something
+from conversation.turn import Delivery, Outcome, Pick, Turn, offered_at, open_question, reply_to
+
+UNDER_WAY = ("streaming", "ready")
+
+
+@dataclass(frozen=True, slots=True)
+class Fate:
+    """What has become of a picker or an approval."""
+
+    turn: int = 0
+    turn_id: UUID | None = None
+    open: bool = False
+    pick: Pick | None = None
+    pick_id: UUID | None = None
+    delivery: Delivery | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    """What a notice needs to know of its turn."""
+
+    reference: str = ""
+    undecided: bool = False  # a decision whose outcome is unknown
+    resend: str | None = None
+    may_ask: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """An entry with all else that decides its look, so that equal items look the same."""
+
+    place: int
+    entry: Entry
+    growing: bool = False
+    fate: Fate = Fate()
+    ending: Ending = Ending()
+    unfinished: bool = False  # work that will never report how it ended
+
+
+def items_of(turn: Turn, later: Sequence[Turn]) -> Iterator[Item]:
+    last = len(turn.entries) - 1
+    for place, entry in enumerate(turn.entries):
+        match entry:
+            case Picker() | Approval() if place == offered_at(turn):
+                yield Item(place, entry, fate=fate_of(turn, later))
+            case Notice() if place == last and turn.outcome not in (None, Outcome.COMPLETED):
+                yield Item(place, entry, ending=ending_of(turn, later))
+            case Notice():
+                yield Item(place, entry, ending=Ending(turn.reference))
+            case Text() if says_something(entry):
+                yield Item(place, entry, growing=place == last and not turn.outcome)
+            case Activity(kind="step" | "subagent") if (
+                entry.state in UNDER_WAY and not turn.outcome
+            ):
+                yield Item(place, entry)
+            case Activity(resumed=False) if says_something(entry):
+                yield activity_item(place, entry, turn, later)
+            case Text() | Activity():
+                continue
+            case _:
+                yield Item(place, entry)
+    if turn.unsaved:
+        yield Item(last + 1, Notice(code="unsaved"), ending=Ending(turn.reference))
+
+
+def fate_of(turn: Turn, later: Sequence[Turn]) -> Fate:
+    is_open, reply = open_question(turn, later) is not None, reply_to(turn, later)
+    if reply and reply.pick and reply.pick.turn == turn.number:
+        return Fate(turn.number, turn.id, is_open, reply.pick, reply.id, reply.delivery)
+    return Fate(turn.number, turn.id, is_open)
+
+
+def ending_of(turn: Turn, later: Sequence[Turn]) -> Ending:
+    latest = all(other.outcome is Outcome.WITHDRAWN for other in later)
+    undecided = turn.binding and turn.delivery == "unknown"
+    # A pick that was not sent needs no button: its picker is open again.
+    may_resend = latest and turn.outcome is Outcome.UNDELIVERED and not turn.pick
+    may_ask = latest and (undecided or turn.outcome is Outcome.INTERRUPTED)
+    return Ending(turn.reference, undecided, turn.prompt if may_resend else None, may_ask)
+
+
+def activity_item(place: int, activity: Activity, turn: Turn, later: Sequence[Turn]) -> Item:
+    """A tool call that waited for approval keeps its one card when the next turn carries it out."""
+    if turn.outcome is None or activity.state != "asked":
+        return Item(place, activity, unfinished=bool(turn.outcome) and activity.state in UNDER_WAY)
+    reply = reply_to(turn, later)
+    if reply is None or reply.delivery == "not_sent":
+        return Item(place, activity, unfinished=open_question(turn, later) is None)
+    if not was_approved(activity, turn, reply):
+        return Item(place, activity.model_copy(update={"state": "denied"}))
+    resumed = place_of(activity.key, reply.entries)
+    if resumed is not None and isinstance(news := reply.entries[resumed], Activity):
+        activity = activity.model_copy(update={"state": news.state, "result": news.result})
+    if activity.state not in ("done", "error"):
+        waiting = activity.model_copy(update={"state": "answered"})
+        return Item(place, waiting, unfinished=reply.delivery == "unknown")
+    return Item(place, activity)
+
+
+def was_approved(activity: Activity, turn: Turn, reply: Turn) -> bool:
+    asks = [ask for entry in turn.entries if isinstance(entry, Approval) for ask in entry.asks]
+    verdicts = zip(asks, reply.pick.verdicts if reply.pick else (), strict=False)
+    return any(ask.activity == activity.key and verdict.approved for ask, verdict in verdicts)
