@@ -99,8 +99,8 @@ def activity_item(place: int, activity: Activity, turn: Turn, later: Sequence[Tu
         return Item(place, activity, unfinished=open_question(turn, later) is None)
     if not was_approved(activity, turn, reply):
         return Item(place, activity.model_copy(update={"state": "denied"}))
-    resumed = place_of(activity.key, reply.entries)
-    if resumed is not None and isinstance(news := reply.entries[resumed], Activity):
+    news = None if (at := place_of(activity.key, reply.entries)) is None else reply.entries[at]
+    if isinstance(news, Activity) and news.resumed:
         activity = activity.model_copy(update={"state": news.state, "result": news.result})
     if activity.state not in ("done", "error"):
         waiting = activity.model_copy(update={"state": "answered"})
