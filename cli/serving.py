@@ -91,6 +91,7 @@ async def serve(settings: Settings, listener: socket.socket, ready: Callable[[],
                 start_http_server(port, host)
         await migrate(settings.database_url)
         chainlit_root.prepare()
+        gc.disable()  # importing makes no garbage, only work for the collector
         from app import frontdesk
 
         async with frontdesk(settings) as app:
@@ -106,6 +107,7 @@ async def serve(settings: Settings, listener: socket.socket, ready: Callable[[],
                 ws_per_message_deflate=False,
             )
             gc.freeze()  # all that was imported stays; collections need not look at it
+            gc.enable()
             serving = asyncio.create_task(server.serve([listener]))
             ready()
             await until_signalled()

@@ -10,10 +10,10 @@ from collections.abc import Callable
 from conversation.entries import Text
 from conversation.turn import Turn
 
-TICK_SECONDS = 0.05
-WIDEST_TICKS = 4
-CHARACTERS_A_TICK = 600  # the page parses the whole message again for each frame
-STREAMS_A_TICK = 40
+TICK_SECONDS = 0.025
+NARROW_TICKS, WIDE_TICKS = 4, 8
+SHORT_CHARACTERS = 300  # the page parses the whole message again for each frame
+MANY_STREAMS = 50
 REDRAWN_CHARACTERS_A_SECOND = 15_000
 LONGEST_WAIT_SECONDS = 2
 
@@ -21,19 +21,24 @@ LONGEST_WAIT_SECONDS = 2
 class FrameClock:
     def __init__(self, streams: Callable[[], int]) -> None:
         self._streams = streams
+        self._ticks: dict[int, asyncio.Event] = {}
 
     async def wait(self, characters: int) -> None:
-        """Sleep until the next frame of an answer this long. Streams wake on the same ticks."""
-        for_length = 1 + characters // CHARACTERS_A_TICK
-        for_load = 1 + self._streams() // STREAMS_A_TICK
-        ticks = min(max(for_length, for_load), WIDEST_TICKS)
-        now = asyncio.get_running_loop().time()
-        await asyncio.sleep(ticks * TICK_SECONDS - now % TICK_SECONDS)
+        """Sleep until the next frame of an answer this long."""
+        loop, busy = asyncio.get_running_loop(), self._streams() > MANY_STREAMS
+        width = WIDE_TICKS if busy or characters > SHORT_CHARACTERS else NARROW_TICKS
+        tick = int(loop.time() / TICK_SECONDS + 0.1) + width  # a timer can fire a little early
+        if not busy:
+            tick -= tick % width  # a few streams wake together; many would queue behind each other
+        if tick not in self._ticks:
+            self._ticks[tick] = asyncio.Event()
+            loop.call_at(tick * TICK_SECONDS, lambda: self._ticks.pop(tick).set())
+        await self._ticks[tick].wait()
 
 
 async def spare_the_page(turn: Turn) -> None:
     """A very long answer goes to a tab in fewer frames still. It is stored as often as ever."""
     if turn.entries and not turn.outcome and isinstance(last := turn.entries[-1], Text):
         seconds = len(last.text) / REDRAWN_CHARACTERS_A_SECOND
-        if seconds > WIDEST_TICKS * TICK_SECONDS:
+        if seconds > WIDE_TICKS * TICK_SECONDS:
             await asyncio.sleep(min(seconds, LONGEST_WAIT_SECONDS))

@@ -21,8 +21,7 @@ def storable(text: str) -> str:
 
 
 def writable(number: Decimal) -> Decimal:
-    digits = len(number.as_tuple().digits)
-    if not number.is_finite() or max(digits, abs(number.adjusted())) > MOST_DIGITS:
+    if not number.is_finite() or max(len(str(number)), abs(number.adjusted())) > MOST_DIGITS:
         raise ValueError(f"must be a finite number of at most {MOST_DIGITS} digits")
     return number
 

@@ -3,16 +3,13 @@
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from filelock import FileLock
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, column, func, inspect, select, table
 
 import migrations
 from persistence.database import Database, StoreUnavailableError, lock_key, outages
 
+MIGRATIONS = Path(migrations.__path__[0])
 VERSION_TABLE = "frontdesk_schema_version"
 
 
@@ -20,21 +17,15 @@ class SchemaError(Exception):
     pass
 
 
-def alembic_config() -> Config:
-    config = Config()
-    config.set_main_option("script_location", str(Path(migrations.__path__[0])).replace("%", "%%"))
-    return config
-
-
 def known_versions() -> list[str]:
-    """Oldest first."""
-    scripts = ScriptDirectory.from_config(alembic_config()).walk_revisions()
-    return [script.revision for script in scripts][::-1]
+    """Oldest first. A migration's file name starts with its version."""
+    return sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
 
 
 def version_of(connection: Connection) -> str | None:
-    context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
-    version = context.get_current_revision()
+    if not inspect(connection).has_table(VERSION_TABLE):
+        return None
+    version: str | None = connection.scalar(select(table(VERSION_TABLE, column("version_num"))))
     if version and version not in known_versions():
         raise SchemaError(
             f"The database's schema ({version}) is newer than this Frontdesk "
@@ -54,7 +45,8 @@ async def migrate(url: str, target: str = "head") -> str | None:
     database = Database(url, statement_seconds=None)
     try:
         with file_lock(database):
-            await current_version(database)  # tells "cannot connect" apart from "failed"
+            if (version := await current_version(database)) == known_versions()[-1]:
+                return version
             try:
                 async with database.transaction() as connection:
                     return await connection.run_sync(upgrade, target)
@@ -71,12 +63,17 @@ def file_lock(database: Database) -> AbstractContextManager[object]:
 
 
 def upgrade(connection: Connection, target: str) -> str | None:
+    # Imported here: most starts have nothing to migrate, and Alembic takes time and memory.
+    from alembic import command
+    from alembic.config import Config
+
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql("BEGIN IMMEDIATE")  # the driver begins none for DDL
     else:
         connection.execute(select(func.pg_advisory_xact_lock(lock_key("frontdesk schema"))))
     before = version_of(connection)
-    config = alembic_config()
+    config = Config()
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     config.attributes.update(connection=connection, version_table=VERSION_TABLE)
     command.upgrade(config, target)
     return before

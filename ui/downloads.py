@@ -36,7 +36,7 @@ def attachment(body: str | bytes, name: str, ending: str, media_type: str) -> Re
 
 
 class Downloads:
-    """Work that grows with a thread or a table runs in a thread, so that no stream waits for it."""
+    """Work that grows with a conversation or table runs in a thread: no stream waits for it."""
 
     def __init__(self, store: Store, html: Templates) -> None:
         self._store = store
@@ -57,13 +57,13 @@ class Downloads:
 
     async def figure(self, request: Request, turn_id: str, place: int) -> Response:
         chart = await self._view(request, turn_id, place, ChartView)
-        return JSONResponse(await asyncio.to_thread(chart.figure))
+        return JSONResponse(chart.figure())
 
     async def rows(
         self, request: Request, turn_id: str, place: int, start: Annotated[int, Query(ge=0)] = 0
     ) -> Response:
         table = await self._view(request, turn_id, place, TableView)
-        return JSONResponse(await asyncio.to_thread(table.worded, start, start + ROWS_A_FETCH))
+        return JSONResponse(table.worded(start, start + ROWS_A_FETCH))
 
     async def csv(self, request: Request, turn_id: str, place: int) -> Response:
         table = await self._view(request, turn_id, place, TableView)

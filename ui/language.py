@@ -1,6 +1,7 @@
 """The customer's words and number formats, chosen by their browser's Accept-Language."""
 
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from decimal import Decimal, localcontext
@@ -12,7 +13,6 @@ from babel import Locale, UnknownLocaleError
 from babel.dates import format_datetime
 from babel.numbers import (
     format_compact_decimal,
-    format_currency,
     format_decimal,
     format_percent,
     get_decimal_symbol,
@@ -20,11 +20,10 @@ from babel.numbers import (
 from babel.units import format_unit
 
 from conversation.errors import RefusedError
-from conversation.values import MOST_DIGITS
+from ui.money import EXACT, money_format
 
 FOLDER = Path(__file__).parent / "languages"
 CODES = frozenset(path.stem for path in FOLDER.glob("*.toml"))
-EXACT = 3 * MOST_DIGITS  # Babel computes in the current context, which would round at 28 digits
 
 
 @cache
@@ -52,10 +51,8 @@ class Language:
     def refusal(self, error: RefusedError) -> str:
         return self(f"refusal.{error.reason}", limit=self.count(error.limit or 0))
 
-    def money(self, amount: Decimal, currency: str) -> str:
-        """With the currency's usual decimals, and any further ones that were sent."""
-        with localcontext(prec=EXACT):
-            return format_currency(amount, currency, locale=self.locale, decimal_quantization=False)
+    def money(self, currency: str) -> Callable[[Decimal], str]:
+        return money_format(self.locale, currency)
 
     def percent(self, rate: Decimal) -> str:
         with localcontext(prec=EXACT):

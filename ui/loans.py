@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from decimal import Decimal
-from functools import cache, partial
 from typing import Any
 
 from conversation.entries import Card, Offer
@@ -17,7 +16,7 @@ def disbursement(card: Card, language: Language) -> CardView:
 
 
 def offer(loan: Offer, language: Language) -> list[View]:
-    money = cache(partial(language.money, currency=loan.currency))
+    money = language.money(loan.currency)
     summary = [
         (language("offer.monthly_payment"), money(loan.monthly_payment)),
         (language("offer.principal"), money(loan.principal)),
@@ -41,12 +40,13 @@ def offer(loan: Offer, language: Language) -> list[View]:
 
 def repayment_chart(loan: Offer, money: Callable[[Decimal], str], language: Language) -> Json:
     periods = [row.period for row in loan.schedule]
+    x = [plain(period) for period in periods]
 
     def series(label: str, member: str, **style: Any) -> Json:
         amounts = [getattr(row, member) for row in loan.schedule]
         return {
             "name": language(f"offer.{label}"),
-            "x": [plain(period) for period in periods],
+            "x": x,
             "y": [float(amount) for amount in amounts],
             "hovertext": [money(amount) for amount in amounts],
             "hovertemplate": "%{hovertext}",

@@ -41,8 +41,8 @@ async def trial(rig: Rig, app: App, streams: int) -> Trial:
     length = script.due(script.tokens)
     pids = {"server": app.process.pid, "client": os.getpid(), "agent": rig.agent.pid}
     async with app.tabs(streams) as tabs:
-        for tab in tabs:
-            await tab.ask(BRIEF)
+        for start in range(0, streams, 10):
+            await converse(tabs[start : start + 10], BRIEF, 1)  # makes the threads
         await app.settled_cpu()
         full = time.monotonic() + length
         replies, shares = await asyncio.gather(

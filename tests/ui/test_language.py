@@ -70,12 +70,12 @@ def test_the_browsers_first_choice_decides(header, code, locale):
     ],
 )
 def test_money_is_formatted_for_its_currency_and_locale(tag, amount, currency, reads):
-    assert language_for(tag).money(Decimal(amount), currency) == reads
+    assert language_for(tag).money(currency)(Decimal(amount)) == reads
 
 
 @given(st.from_regex(r"-?[0-9]{1,40}\.[0-9]{1,20}", fullmatch=True).map(Decimal))
 def test_no_digit_is_rounded_away(amount):
     english = language_for("en-US")
 
-    for text in (english.money(amount, "USD"), english.percent(amount)):
+    for text in (english.money("USD")(amount), english.percent(amount)):
         assert Decimal(re.sub("[$,%]", "", text)) == amount
