@@ -65,8 +65,9 @@ class Visitor:
             self._tab = self._tab or self._customer.tab(self._thread_id)
             if self._tab.send(prompt, id=id):
                 return False
-            self._tab.call("connection_successful")
-            self._tab.until(lambda: id in self._tab.steps or not self._tab.state.get("id"), 30)
+            told = len(self._tab.told)
+            self._tab.emit("connection_successful")
+            self._tab.until(lambda: any(t.get("opened") for t in self._tab.told[told:]), 30)
         except CUT_OFF:
             self._reload()
             return False

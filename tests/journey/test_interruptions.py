@@ -237,7 +237,7 @@ def test_a_tab_that_stops_reading_is_dropped_and_slows_nobody(site, agent, alice
     card = {"type": "card", "fields": [{"label": "x", "value": "y" * 500_000}]}
     agent.on("flood", *[card] * 24)
     reading = alice.tab().ask("hello")
-    stalled = alice.tab(reading.thread_id)  # its client queues 16 frames, and then stops reading
+    stalled = alice.tab(reading.thread_id, backlog=4)
     stalled.ws.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
     server = psutil.Process(site.app.pid)
 

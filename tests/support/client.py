@@ -54,8 +54,11 @@ class Customer:
     def cookie(self):
         return "; ".join(f"{cookie.name}={cookie.value}" for cookie in self.http.cookies.jar)
 
-    def tab(self, thread_id="", *, url=None, origin=None):
-        self._sockets.append(Socket(self, url or self.url, thread_id, origin or self.site.url))
+    def tab(self, thread_id="", *, url=None, origin=None, backlog=None):
+        """With a `backlog`, the tab stops reading once that many frames are waiting."""
+        self._sockets.append(
+            Socket(self, url or self.url, thread_id, origin or self.site.url, backlog)
+        )
         return self._sockets[-1]
 
     def threads(self, search=None):
@@ -70,7 +73,7 @@ class Customer:
 class Socket:
     """One tab. It keeps the steps and elements that Chainlit's page would have."""
 
-    def __init__(self, customer, url, thread_id, origin):
+    def __init__(self, customer, url, thread_id, origin, backlog):
         self.steps, self.elements, self.frames, self.told = {}, {}, [], []
         self.state = None
         self._acks = {}
@@ -80,6 +83,9 @@ class Socket:
             origin=origin,
             ssl=customer.site.trust if url.startswith("https") else None,
             max_size=None,
+            max_queue=backlog,
+            ping_interval=None,
+            close_timeout=0.5,
             proxy=None,
         ).__enter__()
         self.ws.recv(10)
