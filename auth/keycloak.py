@@ -139,7 +139,8 @@ class Keycloak(KeycloakOAuthProvider):
 
     async def logout_claims(self, logout_token: str) -> dict[str, Any]:
         """Check a token as OpenID Connect Back-Channel Logout 1.0, section 2.6, asks."""
-        claims = (await self._signed(logout_token)).claims
+        token = await self._signed(logout_token)
+        claims = token.claims
         rules = jwt.JWTClaimsRegistry(
             leeway=LEEWAY_SECONDS,
             iss={"essential": True, "value": self.issuer},
@@ -151,8 +152,8 @@ class Keycloak(KeycloakOAuthProvider):
             rules.validate(claims)
         except JoseError as error:
             raise RejectedError(f"the logout token: {error}") from None
-        names_someone = claims.get("sid") or claims.get("sub")
-        if LOGOUT_EVENT not in claims.get("events", ()) or "nonce" in claims or not names_someone:
+        typed = token.header.get("typ") == "logout+jwt" and LOGOUT_EVENT in claims.get("events", ())
+        if not typed or "nonce" in claims or not (claims.get("sid") or claims.get("sub")):
             raise RejectedError("not a logout token")
         return claims
 

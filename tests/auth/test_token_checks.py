@@ -40,9 +40,11 @@ def issuing(monkeypatch):
     return provider
 
 
-def signed(claims, key=KEY):
+def signed(claims, key=KEY, typ="logout+jwt"):
     return jwt.encode(
-        {"alg": "RS256", "kid": "1"}, {n: v for n, v in claims.items() if v is not None}, key
+        {"alg": "RS256", "kid": "1", "typ": typ},
+        {n: v for n, v in claims.items() if v is not None},
+        key,
     )
 
 
@@ -65,6 +67,6 @@ async def test_a_flawed_id_token_is_refused(issuing, flaw):
 async def test_a_flawed_logout_token_is_refused(issuing, flaw):
     good = CLAIMS | {"events": {LOGOUT_EVENT: {}}}
     assert await issuing().logout_claims(signed(good)) == good
-    for token in (signed(good | flaw), signed(good, OTHER_KEY)):
+    for token in (signed(good | flaw), signed(good, typ="JWT"), signed(good, OTHER_KEY)):
         with pytest.raises(RejectedError):
             await issuing().logout_claims(token)
