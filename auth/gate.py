@@ -112,6 +112,8 @@ class Gate:
                 raise RefusedError("not_found")
             self._check_origin(socket.headers)
             login = await self._login(socket, active=False)
+            if socket.query_params.get("customer", login.customer_id) != login.customer_id:
+                raise RefusedError("signed_out")  # a page that was loaded for someone else
         except RefusedError as refusal:
             note(refusal, socket)
             await send({"type": "websocket.close"})

@@ -21,6 +21,7 @@ from persistence.store import Store
 from settings import Settings
 
 SWEEP_SECONDS = 5
+SIGNAL_SECONDS = 0.5  # for a signal that is on its way to arrive: it has the true reason
 SIGN_OUT_WAIT_SECONDS = 3
 
 # `refused`: Keycloak will not refresh it. `replaced`: this browser has signed in anew.
@@ -126,13 +127,14 @@ class Logins:
 
     @contextmanager
     def watching(self, id: str, ended: Callable[[Ending], None]) -> Iterator[None]:
-        """Call `ended` when this login ends, on whichever replica."""
-        self._watchers.setdefault(id, set()).add(ended)
+        """Call `ended`, once, when this login ends on whichever replica."""
+        watchers = self._watchers.setdefault(id, set())
+        watchers.add(ended)
         try:
             yield
         finally:
-            self._watchers[id].discard(ended)
-            if not self._watchers[id]:
+            watchers.discard(ended)
+            if not watchers and self._watchers.get(id) is watchers:
                 del self._watchers[id]
 
     async def sweep(self) -> None:
@@ -145,7 +147,9 @@ class Logins:
                 self._ended(expired, "expired")
                 if expired:
                     self._errand(self._end_sessions(expired))
-                for id in await self._rows.missing(self._watchers):
+                if missing := await self._rows.missing(self._watchers):
+                    await asyncio.sleep(SIGNAL_SECONDS)
+                for id in missing:
                     self._tell(id, "signed_out")
             with suppress(TimeoutError):
                 async with asyncio.timeout(min(SWEEP_SECONDS, self._idle.total_seconds() / 4)):
@@ -183,5 +187,5 @@ class Logins:
         self._tell(id, cast(Ending, why))
 
     def _tell(self, id: str, why: Ending) -> None:
-        for ended in list(self._watchers.get(id, ())):
+        for ended in self._watchers.pop(id, ()):
             ended(why)

@@ -26,6 +26,7 @@ from auth.keycloak import (
 from auth.logins import Logins, login_id
 from auth.sealing import Seal
 from persistence.database import StoreUnavailableError
+from persistence.logins import Login
 
 ATTEMPT = "attempt-"
 ATTEMPT_SECONDS = 30 * 60
@@ -66,8 +67,7 @@ class SignIn:
         self, request: Request, next: str = "/", again: bool = False, language: str = "en"
     ) -> Response:
         """`again` asks the signed-in customer for their password, and takes nobody else's."""
-        cookie = self.cookies.get(request, LOGIN)
-        login = await self.logins.find(login_id(cookie), active=True) if again and cookie else None
+        login = await self.login_of(request) if again else None
         attempt = Attempt(return_path(next), confirms=login.customer_id if login else None)
         response = RedirectResponse(self.keycloak.form_url(attempt, language[:8]), 303)
         abandoned = [name for name in self.cookies.all(request) if name.startswith(ATTEMPT)]
@@ -81,6 +81,8 @@ class SignIn:
         name = ATTEMPT + state[:12]
         values = self.seal.open(self.cookies.get(request, name) or "", ATTEMPT_SECONDS)
         if not values or values["state"] != state:
+            if await self.login_of(request):  # an old form, reached by the back button
+                return RedirectResponse("/", 303)
             log.warning("sign-in failed", cause="no attempt in this browser has that state")
             return login_page("/", "failed")
         attempt = Attempt(**values)
@@ -88,7 +90,9 @@ class SignIn:
             response = await self._sign_in(request, attempt)
         except RejectedError as error:
             log.warning("sign-in failed", cause=str(error))
-            response = login_page(attempt.return_to, "failed")
+            response = login_page(
+                attempt.return_to, "unconfirmed" if attempt.confirms else "failed"
+            )
         except (KeycloakUnreachableError, StoreUnavailableError) as error:
             log.error("sign-in failed", cause=getattr(error, "detail", str(error)))
             response = login_page(attempt.return_to, "unavailable")
@@ -110,6 +114,10 @@ class SignIn:
             return JSONResponse({"error": "invalid_request"}, 400)
         await self.logins.ended_by_keycloak(claims)
         return Response()
+
+    async def login_of(self, request: Request) -> Login | None:
+        cookie = self.cookies.get(request, LOGIN)
+        return await self.logins.find(login_id(cookie), active=True) if cookie else None
 
     async def _sign_in(self, request: Request, attempt: Attempt) -> Response:
         query = request.query_params

@@ -163,6 +163,14 @@ class Threads:
         entries: Entries = reduce(apply, more, turn.entries)
         return replace(turn, entries=entries, pieces=turn.pieces + len(rows))
 
+    async def holding(self, owner: str, message_id: UUID) -> UUID:
+        """The thread that a message is in."""
+        taken = turns.c.outcome.is_distinct_from(Outcome.WITHDRAWN.value)
+        mine = and_(turns.c.customer_id == owner, turns.c.message_id == message_id, taken)
+        query = select(threads.c.id).join(turns).where(mine, OWNED)
+        thread_id: UUID = only(await self._database.run(query, {"owner": owner})).id
+        return thread_id
+
     async def rename(self, owner: str, thread_id: UUID, title: str) -> None:
         rename = update(threads).where(THIS_THREAD).values(titled(title)).returning(threads.c.id)
         only(await self._database.run(rename, {"owner": owner, "thread": thread_id}))

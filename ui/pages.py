@@ -1,6 +1,5 @@
 """The pages that a customer navigates to, and the few calls of Chainlit's page that we answer."""
 
-import hashlib
 from http import HTTPStatus
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -31,7 +30,7 @@ STATUS: dict[Refusal, HTTPStatus] = {
     "too_large": HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
     "store_unavailable": HTTPStatus.SERVICE_UNAVAILABLE,
 }
-LOGIN_NOTES = ("signed_out", "expired", "failed", "unavailable")
+LOGIN_NOTES = ("signed_out", "expired", "failed", "unconfirmed", "unavailable")
 
 log = structlog.get_logger()
 
@@ -56,6 +55,7 @@ class Pages:
         router.get("/login")(self.login)
         router.get("/decisions")(self.decisions)
         router.get("/project/translations")(self.translations)
+        router.get("/messages/{message_id}")(self.message)
         router.put("/feedback")(self.feedback)
         router.post("/set-session-cookie")(self.no_sticky_cookie)
         return router
@@ -63,7 +63,7 @@ class Pages:
     async def chat(self, request: Request) -> Response:
         language, limit = language_of(request), self._settings.prompt_characters
         page = {
-            "customer": hashlib.sha256(owner().encode()).hexdigest()[:16],  # whose drafts these are
+            "customer": owner(),
             "name": self._html.brand.name,
             "welcome": self._html.welcome(language),
             "disclaimer": self._html.disclaimer(language),
@@ -107,10 +107,10 @@ class Pages:
 
     async def decisions(self, request: Request) -> Response:
         decisions = await self._store.decisions.of(owner())
-        name = current_login.get().name
+        login = current_login.get()
         return HTMLResponse(
             self._html.render(
-                "decisions.html", language_of(request), decisions=decisions, name=name
+                "decisions.html", language_of(request), decisions=decisions, login=login
             )
         )
 
@@ -118,6 +118,10 @@ class Pages:
         self, language: Annotated[str, Query(pattern=r"^[A-Za-z0-9-]{2,35}$")] = "en-US"
     ) -> Response:
         return JSONResponse({"translation": chainlit_seam.translation(language_for(language).code)})
+
+    async def message(self, message_id: str) -> dict[str, object]:
+        """Whether a message was taken, for a page that lost its connection before it was told."""
+        return {"thread_id": await self._store.threads.holding(owner(), as_id(message_id))}
 
     async def feedback(self, update: UpdateFeedbackRequest) -> dict[str, object]:
         """Chainlit's own route would turn "not found" into a 500."""

@@ -7,7 +7,7 @@ import { useRecoilValue } from "recoil";
 const { focusComposer, keep, recall, remember, signInAddress, t, toast, useQuestion } = window.frontdesk;
 const FILTER_FROM = 13;
 
-function Confirmation({ prompt, label, turnId, busy, confirm, cancel, closed }) {
+function Confirmation({ prompt, label, turnId, busy, stale, confirm, cancel, closed }) {
   const [summary, setSummary] = useState(null);
   const cancelButton = useRef();
   useEffect(() => {
@@ -32,12 +32,13 @@ function Confirmation({ prompt, label, turnId, busy, confirm, cancel, closed }) 
         <div>
           <p>{prompt}</p>
           <p className="font-bold">{t("confirm_answer", { label })}</p>
+          {stale && <p role="alert">{t("password_again")}</p>}
           <div className="fd-actions">
             <button className="fd-button" ref={cancelButton} onClick={cancel}>
               {t("cancel")}
             </button>
             <button className="fd-button fd-primary" disabled={busy || summary === null} onClick={confirm}>
-              {t("confirm")}
+              {t(stale ? "continue" : "confirm")}
             </button>
           </div>
         </div>
@@ -50,19 +51,25 @@ function Picker({ prompt, options, picked, standing }) {
   const { box, busy, send, usable, outcome } = useQuestion(React, useRecoilValue(sessionState)?.socket, standing);
   const { open, turn_id } = standing;
   const [confirming, setConfirming] = useState(null);
+  const [stale, setStale] = useState(false);
   const [filter, setFilter] = useState("");
   const decided = useRef(false);
   const id = useId();
 
-  async function pick(option, confirmed = false, askPassword = true) {
-    const { reason, message } = await send({ option, confirmed });
-    decided.current = !reason;
-    setConfirming(reason === "confirm" ? option : null);
-    if (!reason) focusComposer();
-    if (reason !== "fresh_login") return;
-    if (!askPassword) return toast(message);
+  function askPassword(option) {
     remember("confirming", { turn_id, option });
     location.assign(signInAddress({ again: true }));
+  }
+
+  async function pick(option, { confirmed = false, returning = false } = {}) {
+    const { reason } = await send({ option, confirmed });
+    // Leaving for a password form right after Confirm would look as if it had been sent: explain first.
+    const explain = reason === "fresh_login" && (confirmed || returning);
+    decided.current = !reason;
+    setStale(explain);
+    setConfirming(reason === "confirm" || explain ? option : null);
+    if (!reason) focusComposer();
+    else if (reason === "fresh_login" && !explain) askPassword(option);
   }
 
   function returnTo(option) {
@@ -76,7 +83,7 @@ function Picker({ prompt, options, picked, standing }) {
     const before = recall("confirming"); // back from giving the password again
     if (before?.turn_id !== turn_id) return;
     remember("confirming", null);
-    pick(before.option, false, false);
+    pick(before.option, { returning: true });
   }, [usable]);
 
   const wanted = filter.trim().toLocaleLowerCase();
@@ -121,7 +128,8 @@ function Picker({ prompt, options, picked, standing }) {
           label={options[confirming].label}
           turnId={turn_id}
           busy={busy}
-          confirm={() => pick(confirming, true)}
+          stale={stale}
+          confirm={() => (stale ? askPassword(confirming) : pick(confirming, { confirmed: true }))}
           cancel={() => setConfirming(null)}
           closed={() => returnTo(confirming)}
         />

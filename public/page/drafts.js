@@ -29,27 +29,37 @@ function overLimit(text) {
   if (new Blob([JSON.stringify(text)]).size + 1000 > page.requestBytes) return t("too_large");
 }
 
-function submitting(event) {
-  const text = composer().value;
-  const problem = overLimit(text);
-  const ended = document.documentElement.hasAttribute("data-ended");
-  if (problem || ended) {
-    event.preventDefault();
-    event.stopPropagation();
-    if (problem) toast(problem);
-  } else if (document.getElementById("chat-submit")?.disabled === false) {
-    dismiss();
-    remember(`sent ${here()}`, { text, after: thread.number ?? 0 });
-    remember(`draft ${here()}`, null);
-  }
+function guard(event) {
+  const problem = overLimit(composer().value);
+  if (!problem && !document.documentElement.hasAttribute("data-ended")) return;
+  event.preventDefault();
+  event.stopPropagation();
+  if (problem) toast(problem);
 }
 
-function settle(last) {
+window.addEventListener("frontdesk-sent", ({ detail: sent }) => {
+  dismiss();
+  remember(`sent ${here()}`, sent);
+  if (recall(`draft ${here()}`) === sent.text) remember(`draft ${here()}`, null);
+});
+
+/** After a reload or a lost connection, only the server knows whether it took the message. */
+async function askAbout(sent) {
+  const place = here();
+  const response = await fetch(`/messages/${sent.id}`).catch(() => null);
+  if (place !== here() || recall(`sent ${place}`)?.id !== sent.id) return;
+  if (response?.status === 404) return giveBack();
+  if (!response?.ok) return;
+  remember(`sent ${place}`, null);
+  if (place === "new") location.replace(`/thread/${(await response.json()).thread_id}`);
+}
+
+function settle({ message, withdrawn, running, opened }) {
   const sent = recall(`sent ${here()}`);
   if (!sent) return;
-  const taken = last.number > sent.after && last.said === sent.text;
-  if (taken ? last.withdrawn : last.opened) giveBack();
-  else if (taken && !last.running) remember(`sent ${here()}`, null);
+  if (sent.id !== message) return opened && askAbout(sent);
+  if (withdrawn) giveBack();
+  else if (!running) remember(`sent ${here()}`, null);
 }
 
 function moveIntoNewThread(id) {
@@ -77,5 +87,5 @@ document.addEventListener("input", ({ target }) => {
   if (target === composer()) remember(`draft ${here()}`, target.value);
 });
 const sends = ({ key, shiftKey, isComposing }) => key === "Enter" && !shiftKey && !isComposing;
-window.addEventListener("keydown", (e) => e.target === composer() && sends(e) && submitting(e), true);
-window.addEventListener("click", (e) => e.target.closest?.("#chat-submit") && submitting(e), true);
+window.addEventListener("keydown", (e) => e.target === composer() && sends(e) && guard(e), true);
+window.addEventListener("click", (e) => e.target.closest?.("#chat-submit") && guard(e), true);

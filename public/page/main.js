@@ -1,6 +1,5 @@
 // Runs before Chainlit's own script, and adds what its page lacks. Each module has one job.
 import "./announcer.js";
-import "./batching.js";
 import "./copy.js";
 import "./drafts.js";
 import "./elements.js";
@@ -11,6 +10,7 @@ import "./requests.js";
 import "./scroll.js";
 import "./search.js";
 import "./session.js";
+import "./socket.js";
 
 window.global = window; // Chainlit's Plotly bundle expects it
 if (!localStorage.getItem("vite-ui-theme")) localStorage.setItem("vite-ui-theme", "system");

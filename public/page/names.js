@@ -71,6 +71,12 @@ document.addEventListener("keyup", ({ key, target }) => {
   target.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
 });
 
+// The rename dialog is no form, so Enter would do nothing in it.
+document.addEventListener("keydown", ({ key, target, isComposing }) => {
+  if (key !== "Enter" || isComposing || !target.matches('[role="dialog"] #name')) return;
+  target.parentElement.nextElementSibling.lastElementChild.click();
+});
+
 // An open menu hides the page from screen readers, but leaves its controls focusable.
 new MutationObserver(([{ target }]) => {
   target.inert = target.ariaHidden === "true";

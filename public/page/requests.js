@@ -1,13 +1,19 @@
 // Three of Chainlit's requests need a hand.
-import { signedOut } from "./session.js";
+import { page, t } from "./page.js";
+import { signOut } from "./sign-out.js";
 
 const realFetch = window.fetch;
 const elementSources = new Map();
+const never = new Promise(() => {});
 let lastUser;
 
 /** Any failure here sends Chainlit's page to sign in, but only a 401 means that it should go. */
 async function user(request) {
   const response = await request.catch(() => Response.error());
+  if (response.ok && (await response.clone().json()).id !== page.customer) {
+    location.replace("/"); // someone else has signed in since this page was loaded
+    return never;
+  }
   if (response.ok) lastUser = response.clone();
   return response.status === 401 || !lastUser ? response : lastUser.clone();
 }
@@ -20,18 +26,11 @@ async function elementSource(path) {
   return response.clone();
 }
 
-/** It would reload this thread's address, and the next person to sign in would be sent there. */
-async function signOut(request) {
-  const response = await request;
-  if (!response.ok) return response;
-  signedOut();
-  return new Promise(() => {});
-}
-
 window.fetch = (resource, options) => {
   const { pathname } = new URL(resource.url ?? resource, location.href);
   if (pathname.startsWith("/public/elements/")) return elementSource(pathname);
+  // It would then reload this thread's address, and the next person to sign in would be sent there.
+  if (pathname === "/logout") return signOut(t("not_signed_out")).then(() => never);
   const request = realFetch(resource, options);
-  if (pathname === "/user") return user(request);
-  return pathname === "/logout" ? signOut(request) : request;
+  return pathname === "/user" ? user(request) : request;
 };

@@ -1,17 +1,12 @@
 // What the page does when its login or its thread ends.
 import { t, whenAdded } from "./page.js";
-import { on } from "./server.js";
-import { forgetAll } from "./storage.js";
+import { on, thread } from "./server.js";
+import { finishSigningOut, signedOut } from "./sign-out.js";
 import { toast } from "./toast.js";
 
 export function signInAddress(more = {}) {
   const query = { next: location.pathname, language: document.documentElement.lang, ...more };
   return `/auth/oauth/keycloak?${new URLSearchParams(query)}`;
-}
-
-export function signedOut() {
-  forgetAll();
-  location.replace("/login?why=signed_out");
 }
 
 function offerSignIn() {
@@ -37,5 +32,7 @@ whenAdded("#session-error", async (alert) => {
   }
 });
 
-// The back button must not bring a conversation out of the browser's memory after sign-out.
-window.addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+// Chainlit keeps the last thread open when the back button leads to the first screen.
+window.addEventListener("popstate", () => location.pathname === "/" && thread.id && location.reload());
+
+finishSigningOut(t("not_signed_out"));

@@ -14,7 +14,4 @@ export function remember(name, value) {
   sessionStorage.setItem(KEY, JSON.stringify(values));
 }
 
-export function forgetAll() {
-  values = null;
-  sessionStorage.removeItem(KEY);
-}
+window.addEventListener("frontdesk-signed-out", () => (values = null));

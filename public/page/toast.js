@@ -1,8 +1,9 @@
 import { make, t } from "./page.js";
+import { on } from "./server.js";
 
 let shown;
 
-/** Tell the customer something. It stays until they dismiss it or the thread moves on. */
+/** Tell the customer something. It stays until they dismiss it or send something. */
 export function toast(message, action) {
   dismiss();
   const close = make("button", { className: "fd-link", onclick: dismiss }, t("dismiss"));
@@ -14,3 +15,5 @@ export function toast(message, action) {
 export function dismiss() {
   shown?.remove();
 }
+
+on("thread", ({ opened }) => opened && shown?.firstChild.textContent === t("offline") && dismiss());

@@ -160,9 +160,14 @@ def test_a_fresh_login_comes_back_to_the_confirmation(site, casey, chat):
         {"type": "choices", "prompt": "Agreed?", "options": [accept]},
     )
     chat.ask("offer")
+    chat.pick("Accept")
+    expect(chat.page.get_by_role("dialog")).to_be_visible()
     site.sql("update frontdesk_logins set authenticated_at = now() - interval '301 seconds'")
     began = time.time()
 
+    chat.confirm()
+    expect(chat.page.get_by_role("dialog")).to_contain_text("Nothing has been sent")
+    chat.button("Cancel").click()
     with chat.page.expect_request("**/openid-connect/auth?*max_age=0*"):
         chat.pick("Accept")
     submit_credentials(chat.page, casey.username, casey.password)

@@ -1,15 +1,16 @@
+import re
 import time
 
 import pytest
 from cryptography.fernet import Fernet
 from playwright.sync_api import expect
 
-from auth.routes import ATTEMPT_SECONDS, return_path
+from auth.routes import return_path
 from auth.sealing import Seal
-from settings import Settings
 from tests.support.chat import submit_credentials
 from tests.support.programs import reserved_port
-from tests.test_settings import GOOD
+from tests.support.proxy import Cable
+from tests.support.tokens import settings_of
 
 THREAD = "/thread/0b1f6f0e-5a55-4c1e-9d0e-3f8c1f6f0e5a"
 
@@ -30,12 +31,22 @@ def test_sign_in_returns_only_to_a_page_of_ours(wanted):
     assert return_path(f"{THREAD}/") == THREAD
 
 
-@pytest.mark.parametrize(("minutes", "valid"), [(5, True), (29, True), (31, False)])
-def test_a_sign_in_may_take_half_an_hour(monkeypatch, minutes, valid):
-    seal = Seal(Settings.read(GOOD), "attempts")
-    sealed, later = seal.close({"state": "s"}), time.time() + minutes * 60
-    monkeypatch.setattr(time, "time", lambda: later)
-    assert bool(seal.open(sealed, ATTEMPT_SECONDS)) == valid
+@pytest.mark.parametrize(("minutes", "lands"), [(5, "/"), (29, "/"), (31, "/login?why=failed")])
+def test_a_sign_in_may_take_half_an_hour(site, visitor, monkeypatch, minutes, lands):
+    browser = visitor(site)
+    callback = browser.fill_in_form(browser.begin_sign_in())
+    [cookie], began = browser.http.cookies.jar, time.time() - minutes * 60
+    assert cookie.expires > time.time() + 29 * 60
+    seal = Seal(settings_of(site), "attempts")
+    with monkeypatch.context() as back_then:
+        attempt = seal.open(cookie.value.strip('"'))
+        back_then.setattr(time, "time", lambda: began)
+        cookie.value = seal.close(attempt)
+    assert browser.http.get(callback).headers["location"] == lands
+
+
+def test_an_old_form_leads_someone_who_is_signed_in_to_the_chat(site, alice):
+    assert alice.http.get("/auth/oauth/keycloak/callback?state=old").headers["location"] == "/"
 
 
 def test_abandoned_sign_ins_do_not_pile_up_cookies(site, visitor):
@@ -82,7 +93,7 @@ def test_an_idle_tab_leaves_the_conversation_and_returns_to_its_draft(site, chat
 
 def test_giving_the_password_again_takes_nobody_elses(site, alice):
     form = alice.begin_sign_in(again="true")
-    assert "why=failed" in alice.http.get(alice.fill_in_form(form, "bob")).headers["location"]
+    assert "why=unconfirmed" in alice.http.get(alice.fill_in_form(form, "bob")).headers["location"]
     assert alice.http.get("/user").json()["display_name"] == "Alice Kim"
 
 
@@ -105,3 +116,55 @@ def test_the_secret_key_can_be_rotated(site, alice, visitor):
             assert alice.tab(thread, url=url).send("not any more")["reason"] == "signed_out"
             again = visitor(site, url).sign_in()
             assert len(again.tab(thread).ask("history is whole").text.split(".")) == 4
+
+
+def test_a_tab_is_told_once_why_its_login_ended(site, alice):
+    tab = alice.tab()
+    site.sql("update frontdesk_logins set active_at = now() - interval '31 minutes'")
+    tab.wait_until_closed()
+    assert [told["why"] for told in tab.told if "why" in told] == ["expired"]
+
+
+def test_a_tab_that_slept_through_a_sign_out_does_not_wake_as_someone_else(
+    site, open_browser, visitor
+):
+    with Cable() as cable:
+        chat = open_browser(site.url, proxy=cable.as_proxy).sign_in()
+        chat.ask("private")
+        chat.button("New conversation").click()
+        expect(chat.conversation).not_to_contain_text("private")
+        chat.composer.fill("my draft")
+        with cable.unplugged():
+            [bobs] = visitor(site).sign_in("bob").http.cookies.jar
+            chat.page.context.add_cookies(
+                [{"name": bobs.name, "value": bobs.value, "url": site.url}]
+            )
+            expect(chat.page.get_by_text("Could not reach the server")).to_be_visible()
+
+        expect(chat.button("Account")).to_have_text("B")
+        expect(chat.composer).to_have_value("")
+        expect(chat.history).not_to_contain_text("private")
+
+
+def test_a_sign_out_that_cannot_reach_the_server_hides_the_page_and_tries_again(site, open_browser):
+    with Cable() as cable:
+        chat = open_browser(site.url, proxy=cable.as_proxy).sign_in()
+        chat.ask("private")
+        chat.button("Account").click()
+        with cable.unplugged():
+            expect(chat.page.locator("#session-error")).to_be_attached()
+            chat.page.get_by_role("menuitem", name="Sign out").click()
+            expect(chat.page.locator("body")).to_have_text(
+                re.compile("^You are not signed out yet")
+            )
+        expect(chat.toast).to_have_text("You have signed out.")
+    assert site.sql("select count(*) from frontdesk_logins") == "0"
+
+
+def test_the_decisions_page_signs_out_and_follows_a_sign_out(site, chat):
+    pages = [chat.page.context.new_page() for _ in range(2)]
+    for page in pages:
+        page.goto(f"{site.url}/decisions")
+    pages[0].get_by_role("button", name="Sign out").click()
+    for page in (*pages, chat.page):
+        expect(page.get_by_role("alert")).to_have_text("You have signed out.")

@@ -11,11 +11,13 @@ def claims_of(token):
     return json.loads(base64.urlsafe_b64decode(token.split(".")[1] + "=="))
 
 
+def settings_of(site):
+    return Settings.read({name: str(value) for name, value in site.settings.items()})
+
+
 def age_tokens(site, seconds_left, customer_id=""):
     """Move the stored expiry of access tokens, as waiting would."""
-    seal = Seal(
-        Settings.read({name: str(value) for name, value in site.settings.items()}), "tokens"
-    )
+    seal = Seal(settings_of(site), "tokens")
     rows = site.sql(
         f"select id, tokens from frontdesk_logins where customer_id like '{customer_id}%'"
     )
