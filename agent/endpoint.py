@@ -123,9 +123,9 @@ async def renewed_token(call: Call) -> str:
 
 
 async def describe(response: httpx.Response) -> str:
-    """The status and the start of the body, for the log. A 422 quotes the prompt, so not that."""
+    """The status and the start of the body, for the log. An agent's 4xx may quote the prompt."""
     start = b""
-    if response.status_code != 422:
+    if response.status_code >= 500 or error_name(response):
         with suppress(httpx.HTTPError, TimeoutError):
             async with asyncio.timeout(1):
                 start = await anext(response.aiter_bytes(), b"")

@@ -24,6 +24,7 @@ BESIDE_STOCK: dict[str, Measure] = {
     "capacity": capacity.capacity,
     "cpu": turns.cpu,
     "first-token": turns.first_token,
+    "lag": turns.lag,
     "history": threads.history,
     "resume": threads.resume,
     "browser": browser.main_thread,

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from conversation.values import NUMBER, Cell, Frozen, as_text
+from conversation.values import MOST_DIGITS, NUMBER, Cell, Frozen, as_text
 
 ARRAY_TYPES = {
     "i1": "b",
@@ -65,8 +65,9 @@ class Trace(Frozen):
     def _can_be_drawn(self) -> Self:
         if not self.amounts or len(self.amounts) != len(self.categories):
             raise ValueError("needs one value for each category")
-        if not all(NUMBER.fullmatch(amount) for amount in self.amounts if amount):
-            raise ValueError("values must be numbers")
+        given = filter(None, self.amounts)
+        if not all(len(amount) <= MOST_DIGITS and NUMBER.fullmatch(amount) for amount in given):
+            raise ValueError(f"values must be numbers of at most {MOST_DIGITS} digits")
         return self
 
 

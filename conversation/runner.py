@@ -12,7 +12,7 @@ import structlog
 
 from conversation.call import Agent, Caller
 from conversation.entries import Notice, apply
-from conversation.errors import interrupted
+from conversation.errors import RefusedError, interrupted
 from conversation.feed import Feed
 from conversation.frames import FrameClock
 from conversation.running import RunningTurn
@@ -27,6 +27,7 @@ CHECKPOINT_SECONDS = 0.5
 FIRST_CHECKPOINT_SECONDS = 0.35  # most short turns have ended by then, in one write
 REAP_SECONDS = 1
 LAST_WRITES_SECONDS = 3
+IDLE_LOOK_SECONDS = 0.05
 
 log = structlog.get_logger()
 
@@ -34,6 +35,7 @@ log = structlog.get_logger()
 class Runner:
     def __init__(self, settings: Settings, store: Store, turns: Turns, agent: Agent) -> None:
         self.draining = False
+        self._beginning = 0
         self._settings = settings
         self._store = store
         self._turns = turns
@@ -43,6 +45,17 @@ class Runner:
         self._feeds: dict[UUID, set[Feed]] = {}
         self._clock = FrameClock(self._running.__len__)
         store.signals.listen("thread", lambda id: self._reread(UUID(id)), self._reread_all)
+
+    @contextmanager
+    def admission(self) -> Iterator[None]:
+        """Around committing and starting a turn, so that a shutdown waits for that one too."""
+        if self.draining:
+            raise RefusedError("restarting")
+        self._beginning += 1
+        try:
+            yield
+        finally:
+            self._beginning -= 1
 
     def start(self, turn: Turn, caller: Caller) -> None:
         """Run a turn that has been committed."""
@@ -85,8 +98,10 @@ class Runner:
             due = [r for r in self._running.values() if began - r.began > FIRST_CHECKPOINT_SECONDS]
             try:
                 await self._checkpoint(due)
-            except StoreUnavailableError:
+            except StoreUnavailableError as error:
                 FAILED_WRITES.inc()  # the pieces stay with their turns until the next try
+                for running in due:
+                    running.write_failed(error)
             await asyncio.sleep(max(0, began + CHECKPOINT_SECONDS - time.monotonic()))
 
     async def reap(self) -> None:
@@ -113,15 +128,19 @@ class Runner:
     async def drain(self) -> None:
         """Refuse new turns, give running ones the grace period, and store the rest."""
         self.draining = True
-        if self._running:
-            log.info("waiting for running turns", count=len(self._running))
-            await asyncio.wait(self._running, timeout=self._settings.shutdown_grace_seconds)
+        log.info("waiting for running turns", count=len(self._running) + self._beginning)
+        await self._until_idle(self._settings.shutdown_grace_seconds)
         for running in self._running.values():
             running.halt(interrupted("the server shut down"))
-        if self._running:
-            await asyncio.wait(self._running, timeout=LAST_WRITES_SECONDS)
+        await self._until_idle(LAST_WRITES_SECONDS)
         for task in self._running:
             task.cancel()
+
+    async def _until_idle(self, seconds: float) -> None:
+        for _ in range(int(seconds / IDLE_LOOK_SECONDS)):
+            if not (self._running or self._beginning):
+                return
+            await asyncio.sleep(IDLE_LOOK_SECONDS)
 
     async def _checkpoint(self, due: list[RunningTurn]) -> None:
         if not due:

@@ -6,10 +6,11 @@ committed before it is shown.
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import aclosing
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
+from itertools import groupby
 from typing import TypeVar
 
 import structlog
@@ -47,9 +48,12 @@ class RunningTurn:
         self._clock = clock
         self._changed = changed
         self._log = structlog.get_logger(reference=turn.reference, thread=str(turn.thread_id))
-        self._unshown: list[str] = []  # joined once a frame, not once a token
-        self._unsealed: list[str] = []
+        self._unshown: list[Text] = []  # joined once a frame, not once a token
+        self._held: list[Entry] = []  # an entry that is not committed yet, and all that followed it
+        self._committing: asyncio.Task[None] | None = None
+        self._unsealed: list[Entry] = []
         self._unsaved: list[Piece] = []
+        self._failing_since: float | None = None
         self._sealed = 0
         self._characters = 0
         self._reported: set[str] = set()
@@ -60,9 +64,8 @@ class RunningTurn:
     def turn(self) -> Turn:
         """What a page should show now."""
         if self._unshown:
-            text = Text(text="".join(self._unshown))
+            self._turn = with_entries(self._turn, self._unshown)
             self._unshown.clear()
-            self._turn = replace(self._turn, entries=apply(self._turn.entries, text))
         return self._turn
 
     def halt(self, why: TurnError) -> None:
@@ -74,10 +77,9 @@ class RunningTurn:
     def stop(self) -> None:
         self.halt(TurnError(Outcome.STOPPED, "stopped", ""))
 
-    def unsaved_pieces(self, *more: Entry) -> list[Piece]:
+    def unsaved_pieces(self) -> list[Piece]:
         """Seal what has arrived into a numbered piece, so that writing it twice is harmless."""
-        text = [Text(text="".join(self._unsealed))] if self._unsealed else []
-        if entries := (*text, *more):
+        if entries := tuple(joined(self._unsealed)):
             self._unsaved.append(Piece(self._sealed, entries))
             self._sealed += 1
             self._unsealed.clear()
@@ -85,12 +87,22 @@ class RunningTurn:
 
     def checkpointed(self, pieces: list[Piece], stop_requested: bool | None) -> None:
         """`stop_requested` is None if the store says that this turn is not running."""
+        self._failing_since = None
+        if self._turn.unsaved:
+            self._show(replace(self.turn, unsaved=False))
         if pieces:
             self._unsaved = [p for p in self._unsaved if p.position > pieces[-1].position]
         if stop_requested is None:
             self.halt(interrupted("its lease was lost, or its thread was deleted"))
         elif stop_requested:
             self.stop()
+
+    def write_failed(self, error: StoreUnavailableError) -> None:
+        """Say so on the page, once this has gone on for long."""
+        self._failing_since = self._failing_since or time.monotonic()
+        if time.monotonic() - self._failing_since > PATIENCE_SECONDS and not self._turn.unsaved:
+            self._log.error("turn not saved; still trying", cause=error.detail)
+            self._show(replace(self.turn, unsaved=True))
 
     async def run(self, agent: Agent, seconds: float) -> None:
         turn = self._turn
@@ -111,61 +123,66 @@ class RunningTurn:
             async with asyncio.timeout(0 if self._halt else seconds) as self._deadline:
                 async with aclosing(agent.answer(call)) as entries:
                     async for entry in entries:
-                        if isinstance(entry, Text):
-                            self._add_text(entry.text)
-                        else:
-                            await self._add_entry(entry)
+                        self._add(entry)
         except TimeoutError:
             detail = "the turn passed FRONTDESK_TURN_SECONDS"
             too_long = TurnError(Outcome.INTERRUPTED, "turn_too_long", detail, limit=f"{seconds:g}")
             raise self._halt or too_long from None
         finally:
             self._deadline = None
-        if not any(map(says_something, self.turn.entries)):
+        if not any(map(says_something, (*self.turn.entries, *self._held))):
             raise TurnError(Outcome.FAILED, "empty", "the agent sent nothing to show")
 
-    def _add_text(self, text: str) -> None:
-        if not text:
-            return
-        if not self._unshown:
-            self._time_first_token()
-            self._changed()
-        self._unshown.append(text)
-        self._unsealed.append(text)
-        self._characters += len(text)
-
-    async def _add_entry(self, entry: Entry) -> None:
-        if isinstance(entry, Notice) and self.turn.entries[-1:] == (entry,):
+    def _add(self, entry: Entry) -> None:
+        if not (self._turn.entries or self._unshown or self._held):
+            if entry == Text(text=""):
+                return
+            FIRST_TOKEN.observe(time.monotonic() - self.began)
+        if isinstance(entry, Text) and not self._held:
+            if not self._unshown:
+                self._changed()
+            self._unshown.append(entry)
+            self._characters += len(entry.text)
+        elif isinstance(entry, Notice) and entry in (self._held or self.turn.entries)[-1:]:
             return  # one notice serves a whole run of unreadable events
-        self._time_first_token()
-        pieces = self.unsaved_pieces(entry)
-        alive = await self._persist(lambda: self._store.checkpoint({self.id: pieces}))
-        self.checkpointed(pieces, alive.get(self.id))
-        if self.id in alive:
-            self._show(replace(self.turn, entries=apply(self.turn.entries, entry), unsaved=False))
+        else:
+            if not self._held:
+                self._committing = asyncio.create_task(self._commit_held())
+            self._held.append(entry)
+        self._unsealed.append(entry)
+
+    async def _commit_held(self) -> None:
+        """Commit, and then show. Entries that arrive together share one write."""
+        while self._held:
+            count, pieces = len(self._held), self.unsaved_pieces()
+            alive = await self._persist(partial(self._store.checkpoint, {self.id: pieces}))
+            self.checkpointed(pieces, alive.get(self.id))
+            if self.id not in alive:
+                return
+            while count < len(self._held) and isinstance(self._held[count], Text):
+                count += 1  # text waits only for what came before it
+            self._show(with_entries(self.turn, self._held[:count]))
+            del self._held[:count]
 
     async def _finish(self, error: TurnError | None, memory: str | None) -> None:
-        entries = apply(self.turn.entries, error.notice) if error else self.turn.entries
+        if self._committing:
+            self._committing.cancel()  # the ending's own write takes what is still held
         outcome = error.outcome if error else Outcome.COMPLETED
+        ended = with_entries(self.turn, [*self._held, *([error.notice] if error else [])])
+        ended = replace(ended, outcome=outcome, pieces=self._sealed, unsaved=False)
         self._unsealed.clear()
-        ended = replace(
-            self.turn, entries=entries, outcome=outcome, pieces=self._sealed, unsaved=False
-        )
         self._log_ending(outcome, error)
-        self.lost = not await self._persist(lambda: self._store.finish(ended, memory))
+        self.lost = not await self._persist(partial(self._store.finish, ended, memory))
         self._show(replace(self.turn, unsaved=False) if self.lost else ended)
 
     async def _persist(self, write: Callable[[], Awaitable[T]]) -> T:
-        """Try until the database is back, and say so on the page if that takes long."""
-        first_try = time.monotonic()
+        """Try until the database is back. Stop ends the waiting, but never a write half-way."""
         while True:
             try:
-                return await write()
+                return await asyncio.shield(write())
             except StoreUnavailableError as error:
                 FAILED_WRITES.inc()
-                if time.monotonic() - first_try > PATIENCE_SECONDS and not self._turn.unsaved:
-                    self._log.error("turn not saved; still trying", cause=error.detail)
-                    self._show(replace(self.turn, unsaved=True))
+                self.write_failed(error)
                 await asyncio.sleep(RETRY_SECONDS)
 
     async def _next_frame(self) -> None:
@@ -175,10 +192,6 @@ class RunningTurn:
     def _show(self, turn: Turn) -> None:
         self._turn = turn
         self._changed()
-
-    def _time_first_token(self) -> None:
-        if not self._turn.entries:
-            FIRST_TOKEN.observe(time.monotonic() - self.began)
 
     def _report(self, breach: str) -> None:
         if breach not in self._reported and len(self._reported) < MOST_REPORTS:
@@ -195,3 +208,16 @@ class RunningTurn:
             self._log.warning("turn ended", cause=error.detail, **facts)
         else:
             self._log.info("turn ended", **facts)
+
+
+def joined(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """Each run of text as one entry, so that a long answer is not copied for each of its tokens."""
+    for is_text, run in groupby(entries, lambda entry: type(entry) is Text):
+        if is_text:
+            yield Text(text="".join(entry.text for entry in run if isinstance(entry, Text)))
+        else:
+            yield from run
+
+
+def with_entries(turn: Turn, more: Iterable[Entry]) -> Turn:
+    return replace(turn, entries=reduce(apply, joined(more), turn.entries))

@@ -1,5 +1,6 @@
 """Connections to PostgreSQL or SQLite, and the few things that differ between them."""
 
+import asyncio
 import hashlib
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
@@ -107,6 +108,12 @@ class Database:
         self, statement: Executable, values: Mapping[str, Any] | None = None
     ) -> Sequence[AnyRow]:
         """Run one statement that is safe to repeat, and return its rows."""
+        # A statement that is cancelled half-way can take its connection with it: SQLite's only one.
+        return await asyncio.shield(self._run_or_reconnect(statement, values))
+
+    async def _run_or_reconnect(
+        self, statement: Executable, values: Mapping[str, Any] | None
+    ) -> Sequence[AnyRow]:
         with outages():
             try:
                 return await self._run(statement, values)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from statistics import median
+from statistics import median, quantiles
 
 from benchmarks.apps import App
 from benchmarks.client import Tab
@@ -66,6 +66,15 @@ async def first_token(rig: Rig, app: App) -> list[Figure]:
         milliseconds("Time to first token, alone", alone, "1/2"),
         milliseconds(f"Time to first token, among {CUSTOMERS} busy customers", busy, "1/10"),
     ]
+
+
+async def lag(rig: Rig, app: App) -> list[Figure]:
+    """What frames cost a customer who has the server to themselves."""
+    async with app.tabs(1) as [tab]:
+        await tab.ask(SHORT)
+        reply = await tab.ask(Script(tokens=(tokens := rig.size(2000, 80))))
+    late = quantiles([lag for _, lag in reply.lags()], n=20)[-1]
+    return [milliseconds(f"p95 lag for one customer alone, {tokens:,} tokens", late)]
 
 
 async def ag_ui(rig: Rig) -> str:

@@ -69,6 +69,11 @@ async def test_any_other_reply_fails_the_turn_and_is_not_sent_again(agent, reply
     assert result.error.notice.message == ""
 
 
+async def test_an_error_that_quotes_the_prompt_stays_out_of_the_log(agent):
+    agent.on("my salary", Status(400, '{"input": "my salary"}'))
+    assert "salary" not in (await call_agent(agent.url, a_turn("my salary"))).error.detail
+
+
 async def test_a_401_is_sent_again_once_with_a_new_token(agent):
     agent.on("hello", Status(401))
     assert (await call_agent(agent.url)).ending == UNDELIVERED

@@ -51,7 +51,7 @@ def test_rename_search_feedback_and_delete_persist(chat, agent):
     expect(chat.button("Edit your comment")).to_be_visible()
     chat.thread_menu("first", "Rename")
     chat.page.get_by_role("textbox", name="Name").fill("My house")
-    chat.button("Confirm").click()
+    chat.page.keyboard.press("Enter")
     expect(chat.history).to_contain_text("My house")
     chat.button("New conversation").click()
     expect(chat.conversation).not_to_contain_text("mortgage")

@@ -248,3 +248,45 @@ def test_a_tab_that_stops_reading_is_dropped_and_slows_nobody(site, agent, alice
     for _ in range(3):
         reading.ask("hello").ask("flood")
     assert server.memory_info().rss - after_one < 100e6
+
+
+def test_a_message_that_was_taken_never_comes_back_as_a_draft(chat, agent):
+    agent.on("first", chunk("So far"), hold := Hold())
+    chat.page.route_web_socket(re.compile("socket.io"), deaf_after_a_message)
+    chat.page.reload()
+    chat.send("first")
+    until(lambda: agent.calls, pause=lambda seconds: chat.page.wait_for_timeout(seconds * 1000))
+
+    chat.page.reload()  # on "/", with no word from the server that it has a thread
+
+    chat.shows("So far")
+    expect(chat.composer).to_have_value("")
+    hold.set()
+    assert agent.prompts == ["first"]
+
+
+def deaf_after_a_message(socket):
+    server, sent = socket.connect_to_server(), []
+    socket.on_message(lambda frame: (sent.append(frame), server.send(frame)))
+    server.on_message(lambda frame: "client_message" in str(sent) or socket.send(frame))
+
+
+def test_the_back_button_reaches_the_first_screen(chat):
+    chat.ask("hello")
+    chat.page.goto(chat.url)
+    chat.open_from_history("hello")
+    chat.shows("You said hello.")
+    chat.page.go_back()
+    expect(chat.page.get_by_role("heading", name="Frontdesk")).to_be_visible()
+
+
+def test_stops_among_cards_never_cost_sqlite_its_one_connection(site_with, visitor, tmp_path):
+    site = site_with(FRONTDESK_DATABASE_URL=f"sqlite:///{tmp_path / 'chat.db'}")
+    site.agent.on("cards", *[{"type": "card", "fields": []}, 0.001] * 2000)
+    alice = visitor(site).sign_in()
+    for _ in range(30):
+        tab = alice.tab()
+        tab.send("cards")
+        tab.until(lambda tab=tab: tab.elements)
+        tab.emit("stop")
+        assert tab.wait_for_turn(1, seconds=8).elements == alice.tab(tab.thread_id).elements

@@ -5,6 +5,7 @@ import time
 from playwright.sync_api import expect
 
 from tests.support.agent import Hold, choices, chunk, offer
+from tests.support.client import message
 from tests.support.waiting import until
 
 
@@ -55,9 +56,13 @@ def test_sigterm_lets_turns_finish_and_then_stores_the_rest(site_with, open_brow
     chat.send("quick")
     chat.shows("Start")
 
-    site.app.terminate()
+    committing = alice.tab()
+    with site.locking("frontdesk_customers"):  # its turn is still being committed at SIGTERM
+        committing.emit("client_message", message("quick"))
+        until(lambda: site.sql("select count(*) from pg_locks where not granted") != "0")
+        site.app.terminate()
+        until(lambda: alice.http.get("/readyz").status_code == 503)
 
-    until(lambda: alice.http.get("/readyz").status_code == 503)
     assert alice.http.get("/healthz").status_code == 200
     assert late.send("too late")["reason"] == "restarting"
     hold.set()
@@ -65,7 +70,7 @@ def test_sigterm_lets_turns_finish_and_then_stores_the_rest(site_with, open_brow
     assert "was interrupted" in endless.wait_for_turn(1).props("Notice")[0]["lines"][0]
     assert site.app.wait() == 0
     stored = site.sql("select outcome, entries::json->0->>'text' from frontdesk_turns order by 1")
-    assert stored.splitlines() == ["completed|Start end", "interrupted|So far"]
+    assert stored.splitlines() == ["completed|Start end"] * 2 + ["interrupted|So far"]
 
 
 def test_with_the_database_down_nothing_is_sent_and_nobody_is_signed_out(site, chat, agent, alice):
@@ -105,6 +110,18 @@ def test_an_outage_mid_turn_is_told_and_loses_nothing(site, chat, agent):
     expect(chat.page.locator(".js-plotly-plot")).to_be_visible()
     chat.survives_a_reload()
     assert site.sql("select outcome from frontdesk_turns") == "completed"
+
+
+def test_an_outage_is_told_while_only_text_streams(site, agent, alice):
+    agent.on("go", *[step for _ in range(300) for step in (chunk("word "), 0.1)])
+    tab = alice.tab()
+    tab.send("go")
+    site.postgres.stop()
+    tab.until(lambda: "not saved" in str(tab.props("Notice")))
+    site.postgres.start()
+    tab.until(lambda: not tab.props("Notice"))
+    tab.emit("stop")
+    assert tab.wait_for_turn(1).steps == alice.tab(tab.thread_id).steps
 
 
 def test_a_sign_out_during_an_outage_is_carried_out_afterwards(site, alice):

@@ -43,6 +43,17 @@ class Site:
         psql = [self.postgres.program("psql"), "-XAtq", "-v", "ON_ERROR_STOP=1", self.database_url]
         return subprocess.check_output(psql, input=statement, text=True).strip()
 
+    @contextmanager
+    def locking(self, table):
+        """Make every write to a table wait."""
+        psql = [self.postgres.program("psql"), "-XAtq", self.database_url]
+        with subprocess.Popen(
+            psql, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        ) as session:
+            print(f"begin; lock {table} in share mode; select 1;", file=session.stdin, flush=True)
+            session.stdout.readline()
+            yield
+
     def dump(self):
         command = [self.postgres.program("pg_dump"), self.database_url]
         return subprocess.check_output(command, text=True)
