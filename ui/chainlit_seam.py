@@ -25,9 +25,10 @@ ASSETS = Path(server.build_dir, "assets")
 
 
 def bundle() -> dict[str, str]:
-    """The addresses of the page's script and style sheet, by their endings."""
+    """The addresses of the page's script and style sheet, by their endings, and of its Plotly."""
     page = Path(server.build_dir, "index.html").read_text("utf-8")
-    return {ending: path for path, ending in re.findall(r'"(/assets/[\w-]+\.(js|css))"', page)}
+    found = {ending: path for path, ending in re.findall(r'"(/assets/[\w-]+\.(js|css))"', page)}
+    return found | {"plot": f"/assets/{next(ASSETS.glob('react-plotly-*.js')).name}"}
 
 
 @cache
