@@ -1,4 +1,5 @@
 # Each target sets up what it needs in .venv. All it takes is Python 3.11 to 3.13 and make.
+# Only `frontend`, `frontend-check` and so `check` also need Node.
 
 SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))
 PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
@@ -13,7 +14,7 @@ INSTALL := uv pip install --quiet --python $(BIN)/python
 endif
 COMPILE := uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 
-.PHONY: help demo test check lint lock soak bench screenshots
+.PHONY: help demo test check lint frontend frontend-check lock soak bench screenshots
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
@@ -24,13 +25,19 @@ demo: .venv/.runtime ## Run the app with the sample agent and a sign-in server (
 test: .venv/.dev ## Run the tests (PYTEST_ARGS)
 	$(BIN)/pytest -n 2 --dist loadgroup $(PYTEST_ARGS)
 
-check: lint test ## Run all that CI runs
+check: lint frontend-check test ## Run all that CI runs
 
 lint: .venv/.dev ## Check style, types and the rules on imports
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+frontend: frontend/node_modules/.package-lock.json ## Rebuild public/generated (needs Node)
+	npm --prefix frontend run --silent build
+
+frontend-check: frontend/node_modules/.package-lock.json ## Check frontend/, and that public/generated matches it
+	npm --prefix frontend run --silent check
 
 soak: .venv/.dev ## Run the soak test
 	$(BIN)/python -m tests.soak
@@ -45,6 +52,9 @@ lock: | .venv/pyvenv.cfg ## Pin the dependencies of pyproject.toml in the requir
 	command -v uv >/dev/null || { $(INSTALL) uv; }
 	PATH="$$PATH:$(BIN)" $(COMPILE) -o requirements.txt
 	PATH="$$PATH:$(BIN)" $(COMPILE) --group dev -c requirements.txt -o requirements-dev.txt
+
+frontend/node_modules/.package-lock.json: frontend/package-lock.json
+	npm --prefix frontend ci --no-audit --no-fund
 
 .venv/pyvenv.cfg:
 	$(or $(PYTHON),$(error Python 3.11, 3.12 or 3.13 is needed. Name it with PYTHON=/path/to/python)) -m venv .venv

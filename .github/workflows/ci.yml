@@ -10,7 +10,7 @@ permissions:
 
 jobs:
   check:
-    # The runner's image is expected to have Chrome, PostgreSQL, Java, Maven, nginx, compose and Helm.
+    # The runner's image is expected to have Chrome, PostgreSQL, Java, Maven, Node, nginx, compose and Helm.
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     strategy:
