@@ -40,6 +40,7 @@ from ui.health import health_router
 from ui.html import Templates
 from ui.pages import Pages
 from ui.receipts import Receipts
+from ui.sandbox import Sandbox
 from ui.tab import Services
 
 
@@ -93,6 +94,7 @@ def web(
     routes.include_router(pages.router())
     routes.include_router(sign_in.router())
     routes.include_router(Downloads(store, html).router())
+    routes.include_router(Sandbox(settings, store.threads).router())
     routes.include_router(health_router(store.database, services.runner))
     routes.mount("/", chainlit_app(services, data, keycloak, settings.brand, pages.explain))
     return Gate(routes, settings, services.logins, pages.explain)

@@ -127,6 +127,7 @@ class AgentSettings(FromEnvironment):
     agent_protocol: Annotated[Literal["events", "ag-ui"], Lower] = "events"
     agent: str
     agent_show_details: bool = False
+    generated_views: bool = False
     agent_silence_seconds: PositiveFloat = 120
     turn_seconds: PositiveFloat = 15 * 60
     event_bytes: PositiveInt = 2 * MIB

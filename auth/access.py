@@ -48,6 +48,8 @@ ROUTES = {
     "GET /turns/{turn_id}/{place}/figure.json": Access.PRIVATE,
     "GET /turns/{turn_id}/{place}/rows.json": Access.PRIVATE,
     "GET /turns/{turn_id}/{place}/rows.csv": Access.PRIVATE,
+    "GET /turns/{turn_id}/{place}/view.json": Access.PRIVATE,
+    "GET /sandbox": Access.PRIVATE,
     "GET /decisions/{decision_id}/receipt.html": Access.PRIVATE,
 }
 RULES = [

@@ -10,9 +10,11 @@ from ui.views import (
     ApprovalView,
     CardView,
     ChartView,
+    FrameView,
     NoticeView,
     PickerView,
     Prose,
+    SurfaceView,
     TableView,
     View,
 )
@@ -41,6 +43,13 @@ def lines_of(view: View) -> Iterator[str]:
             for ask in view.asks:
                 yield f"  > {ask['tool']} {ask['message']}"
                 yield from (f"  > {fact['label']}: {fact['value']}" for fact in ask["arguments"])
+        case SurfaceView():
+            yield "Surface"
+            facts = (": ".join(filter(None, fact)) for fact in view.facts)
+            yield from (f"  > {line}" for fact in facts for line in fact.splitlines())
+            yield from (f"  {line}" for part in view.parts for line in lines_of(part))
+        case FrameView():
+            yield f"Generated view: {view.title}"
         case ActivityView():
             yield f"Activity: {view.name} ({view.status})"
             yield from (f"  > {label}: {text}" for label, text in view.details)

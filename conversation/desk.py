@@ -1,16 +1,19 @@
-"""What a customer can do to a conversation: say something, pick, stop, delete.
+"""What a customer can do to a conversation: say something, pick, act, stop, delete.
 
 Each either commits or raises RefusedError, and the agent is called only after the commit.
 """
 
+import asyncio
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from uuid import UUID, uuid4
 
+from conversation.actions import USABLE_TURNS, Press, Request, pressed, requested, stage_of
 from conversation.answers import Answer, Choice, answer_to
 from conversation.call import Caller
 from conversation.decision import Decision
+from conversation.entries import without_code
 from conversation.errors import RefusedError
 from conversation.runner import Runner
 from conversation.turn import Pick, Turn, open_question
@@ -73,6 +76,29 @@ class Desk:
         decision = decision_of(caller, turn, answer, asked)
         return await self._begin(caller, turn, (decision, clerk.issue_receipt(decision)))
 
+    async def act(self, caller: Caller, thread_id: UUID, wish: Press | Request) -> Turn:
+        """Press a surface's button, or pass on what a view asks for."""
+        shown, *later = await self._threads.turns(
+            caller.customer_id, thread_id, first=wish.turn, most=USABLE_TURNS
+        )
+        exists = shown.number == wish.turn and wish.place < len(shown.entries)
+        if not exists or stage_of(shown, wish.place, later) not in ("open", "drawing"):
+            raise RefusedError("picker_closed")
+        if [shown, *later][-1].outcome is None:
+            raise RefusedError("busy")
+        if isinstance(wish, Press):
+            deed = await asyncio.to_thread(pressed, shown, wish)
+        elif self._settings.generated_views:
+            deed = requested(shown, wish, later)
+        else:
+            raise RefusedError("not_found")
+        if len(deed.prompt) > self._settings.prompt_characters:
+            raise RefusedError("too_long", self._settings.prompt_characters)
+        pick = Pick(turn=shown.number, option=0, label=deed.label, action=deed.action)
+        number, now = shown.number + len(later) + 1, datetime.now(UTC)
+        turn = Turn(uuid4(), thread_id, number, uuid4(), now, deed.prompt, pick)
+        return await self._begin(caller, turn)
+
     async def stop(self, owner: str, thread_id: UUID) -> None:
         running = self._runner.running_in(owner, thread_id)
         if running is None:
@@ -116,5 +142,5 @@ def decision_of(caller: Caller, turn: Turn, answer: Answer, asked: Turn) -> Deci
         question=answer.question,
         options=answer.options,
         answer=answer.chosen,
-        shown=asked.entries,
+        shown=tuple(map(without_code, asked.entries)),
     )

@@ -15,6 +15,7 @@ from pydantic import (
     TypeAdapter,
     model_validator,
 )
+from pydantic.json_schema import SkipJsonSchema
 
 from conversation.approvals import Approval
 from conversation.figures import Figure
@@ -116,6 +117,46 @@ class Offer(Frozen):
     schedule: tuple[Instalment, ...]
 
 
+class App(Frozen):
+    """What makes a view an MCP App. `input` and `result` are its tool call's, as JSON."""
+
+    server: dict[str, str]
+    tools: tuple[str, ...] | None = None  # those that it may call, if its server says
+    input: str
+    result: str
+
+
+class GeneratedView(Frozen):
+    """The agent's own HTML, for the sandbox. It is empty if the view could not be taken."""
+
+    type: Literal["generated_view"] = "generated_view"
+    title: Cell = ""
+    html: str
+    app: SkipJsonSchema[App | None] = None
+
+
+Part = Table | Chart | GeneratedView
+
+
+class Surface(Frozen):
+    """An A2UI surface, folded and checked. A later one with the same id takes this one's place."""
+
+    type: Literal["surface"] = "surface"
+    id: str
+    origin: str = ""  # names its createSurface, to which what was typed belongs
+    state: Literal["partial", "whole", "failed", "deleted"]
+    fallback: str = ""
+    components: str = "{}"  # these two are JSON text, which keeps every digit
+    data: str = "{}"
+    outline: tuple[Fact, ...] = ()  # its words and fields, for documents and search
+    inputs: tuple[str, ...] = ()  # the paths in its data that a customer can change
+    parts: dict[str, Annotated[Part, Field(discriminator="type")]] = Field(default_factory=dict)
+
+    @property
+    def key(self) -> str:
+        return f"surface:{self.id}"
+
+
 ActivityState = Literal["streaming", "ready", "asked", "answered", "done", "error", "denied"]
 
 
@@ -158,7 +199,10 @@ class Notice(Frozen):
 
 
 Component = Picker | Card | Table | Chart | Offer
-Entry = Annotated[Text | Component | Approval | Activity | Notice, Field(discriminator="type")]
+Entry = Annotated[
+    Text | Component | Surface | GeneratedView | Approval | Activity | Notice,
+    Field(discriminator="type"),
+]
 Entries = tuple[Entry, ...]
 STORED: TypeAdapter[Entries] = TypeAdapter(Entries)
 
@@ -170,7 +214,9 @@ def apply(entries: Entries, entry: Entry) -> Entries:
             return (*entries[:-1], Text(text=so_far + more))
         case _, Text(text=""):
             return entries
-        case _, Activity(key=key) if (place := place_of(key, entries)) is not None:
+        case _, Activity(key=key) | Surface(key=key) if (
+            place := place_of(key, entries)
+        ) is not None:
             return (*entries[:place], entry, *entries[place + 1 :])
         case _:
             return (*entries, entry)
@@ -192,6 +238,18 @@ def says_something(entry: Entry) -> bool:
             return True
 
 
+def without_code(entry: Entry) -> Entry:
+    """For downloads and receipts: a view's HTML goes to the sandbox, and nowhere else."""
+    match entry:
+        case GeneratedView():
+            return entry.model_copy(update={"html": entry.html and "…", "app": None})
+        case Surface():
+            parts = {key: without_code(part) for key, part in entry.parts.items()}
+            return entry.model_copy(update={"components": "{}", "data": "{}", "parts": parts})
+        case _:
+            return entry
+
+
 def words_of(entry: Entry) -> Iterator[str]:
     """What a history search looks through."""
     match entry:
@@ -208,6 +266,12 @@ def words_of(entry: Entry) -> Iterator[str]:
         case Offer():
             for amount in (entry.principal, entry.monthly_payment, entry.total_interest):
                 yield f"{amount:f} {amount:,f}"
+        case Surface():
+            yield from (f"{fact.label} {fact.value}" for fact in entry.outline)
+            yield from (words for part in entry.parts.values() for words in words_of(part))
+            yield entry.fallback if entry.state != "whole" else ""
+        case GeneratedView():
+            yield entry.title
         case Approval():
             yield from (ask.message for ask in entry.asks)
         case Activity():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from conversation.entries import STORED
+from conversation.entries import STORED, without_code
 from conversation.turn import Turn
 from persistence.threads import Thread
 
@@ -25,7 +25,7 @@ def turn_as_json(turn: Turn) -> dict[str, Any]:
         "started_at": turn.started_at.isoformat(),
         "prompt": turn.prompt,
         "pick": turn.pick and turn.pick.model_dump(),
-        "entries": STORED.dump_python(turn.entries, mode="json"),
+        "entries": STORED.dump_python(tuple(map(without_code, turn.entries)), mode="json"),
         "outcome": turn.outcome,
         "feedback": turn.feedback and asdict(turn.feedback),
     }

@@ -7,8 +7,10 @@ from enum import StrEnum
 from typing import Literal
 from uuid import UUID
 
+from pydantic import Field, StrictBool, StrictFloat, StrictInt, StrictStr
+
 from conversation.approvals import Approval, Verdict
-from conversation.entries import Entries, Notice, Picker
+from conversation.entries import Entries, Entry, Notice, Picker, Surface
 from conversation.values import Frozen
 
 
@@ -39,14 +41,29 @@ def delivery_of(outcome: Outcome | None) -> Delivery:
             return "unknown"
 
 
+Typed = StrictBool | StrictInt | StrictFloat | StrictStr | list[StrictStr]
+
+
+class Action(Frozen):
+    """What was done in the surface or view at `place`."""
+
+    kind: Literal["press", "message", "tool"]
+    place: int
+    surface: str = ""
+    source: str = ""  # the button's id
+    values: dict[str, Typed] = Field(default_factory=dict)  # only those that the agent was sent
+    server: dict[str, str] | None = None  # the MCP server that a tool call is for
+
+
 class Pick(Frozen):
-    """The answer, to an earlier turn's picker or approval, that began a turn."""
+    """What began a turn: an answer to an earlier turn's question, or an action in its surface."""
 
     turn: int
     option: int
     label: str
     binding: bool = False
     verdicts: tuple[Verdict, ...] = ()
+    action: Action | None = Field(None, exclude_if=lambda action: action is None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +102,14 @@ class Turn:
         return self.pick is not None and self.pick.binding
 
     @property
+    def action(self) -> Action | None:
+        return self.pick.action if self.pick else None
+
+    def answers(self, asked: "Turn") -> bool:
+        """Whether it began with an answer to that turn's question."""
+        return self.pick is not None and self.pick.turn == asked.number and not self.action
+
+    @property
     def delivery(self) -> Delivery:
         return delivery_of(self.outcome)
 
@@ -93,10 +118,16 @@ def offered_at(turn: Turn) -> int | None:
     """The place of the one question in this turn that can ever be answered."""
     if turn.outcome is not Outcome.COMPLETED:
         return None
-    if any(isinstance(entry, Notice) and entry.code == "unreadable" for entry in turn.entries):
+    if any(map(is_unreadable, turn.entries)):
         return None  # nobody should choose on an answer that they could not read in full
     places = [place for place, entry in enumerate(turn.entries) if isinstance(entry, Question)]
     return places[-1] if places else None
+
+
+def is_unreadable(entry: Entry) -> bool:
+    if isinstance(entry, Surface):
+        return entry.state in ("failed", "partial") and not entry.fallback.strip()
+    return isinstance(entry, Notice) and entry.code == "unreadable"
 
 
 def reply_to(turn: Turn, later: Sequence[Turn]) -> Turn | None:
@@ -105,7 +136,7 @@ def reply_to(turn: Turn, later: Sequence[Turn]) -> Turn | None:
     for candidate in later:
         if candidate.delivery != "not_sent":
             return candidate
-        if candidate.pick and candidate.pick.turn == turn.number:
+        if candidate.answers(turn):
             attempt = candidate
     return attempt
 

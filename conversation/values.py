@@ -1,14 +1,17 @@
 """The small types that entries are made of. A figure keeps every digit that was sent."""
 
 import re
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Annotated, Any
 
+import simplejson
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 MOST_DIGITS = 60  # written out, 1e999999999 would fill the memory
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)")
+Json = dict[str, Any]
 
 
 class Frozen(BaseModel):
@@ -35,6 +38,29 @@ def as_text(value: Any) -> Any:
             return str(value).lower()
         case int() | Decimal():
             return f"{writable(Decimal(value)):f}"
+        case _:
+            return value
+
+
+def read_exactly(text: str) -> Any:
+    return simplejson.loads(text, use_decimal=True)
+
+
+def write_exactly(value: Any) -> str:
+    return simplejson.dumps(value, ensure_ascii=False, use_decimal=True)
+
+
+def with_numbers(value: Any, convert: Callable[[Decimal], object]) -> Any:
+    """JSON for a reader that has no exact numbers. Small whole numbers stay as they are."""
+    match value:
+        case Decimal():
+            return convert(writable(value))
+        case int() if abs(value) >= 2**53:
+            return convert(writable(Decimal(value)))
+        case list():
+            return [with_numbers(item, convert) for item in value]
+        case dict():
+            return {key: with_numbers(item, convert) for key, item in value.items()}
         case _:
             return value
 

@@ -8,9 +8,11 @@ from conversation.entries import (
     Card,
     Chart,
     Entries,
+    GeneratedView,
     Notice,
     Offer,
     Picker,
+    Surface,
     Table,
     Text,
     says_something,
@@ -19,6 +21,7 @@ from conversation.turn import Question
 from ui import charts, loans
 from ui.items import Ending, Fate, Item
 from ui.language import Language
+from ui.surfaces import frame_view, surface_views
 from ui.views import (
     ActivityView,
     ApprovalView,
@@ -48,6 +51,10 @@ def views_of(item: Item, language: Language) -> list[View]:
             return charts.agent_chart(entry, language)
         case Offer():
             return loans.offer(entry, language)
+        case Surface():
+            return surface_views(entry, item.use, language)
+        case GeneratedView():
+            return [frame_view(entry, item.use, language)]
         case Approval():
             return [approval_view(entry, item.fate, language)]
         case Activity():

@@ -4,12 +4,32 @@ An ended turn is never rewritten, so all of that is worked out here, the same wa
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from uuid import UUID
 
+from conversation.actions import VIEW_CALL, Stage, actions_on, stage_of
 from conversation.approvals import Approval
-from conversation.entries import Activity, Entry, Notice, Picker, Text, place_of, says_something
-from conversation.turn import Delivery, Outcome, Pick, Turn, offered_at, open_question, reply_to
+from conversation.entries import (
+    Activity,
+    Entry,
+    GeneratedView,
+    Notice,
+    Picker,
+    Surface,
+    Text,
+    place_of,
+    says_something,
+)
+from conversation.turn import (
+    Delivery,
+    Outcome,
+    Pick,
+    Turn,
+    Typed,
+    offered_at,
+    open_question,
+    reply_to,
+)
 
 UNDER_WAY = ("streaming", "ready")
 
@@ -24,6 +44,19 @@ class Fate:
     pick: Pick | None = None
     pick_id: UUID | None = None
     delivery: Delivery | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    """What has become of a surface or a view, and of the last action taken in it."""
+
+    turn: int = 0
+    place: int = 0
+    stage: Stage = "closed"
+    requests: int = 0
+    delivery: Delivery | None = None
+    values: dict[str, Typed] = field(default_factory=dict)
+    result: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +77,7 @@ class Item:
     entry: Entry
     growing: bool = False
     fate: Fate = Fate()
+    use: Use = field(default_factory=Use)
     ending: Ending = Ending()
     unfinished: bool = False  # work that will never report how it ended
 
@@ -54,6 +88,8 @@ def items_of(turn: Turn, later: Sequence[Turn]) -> Iterator[Item]:
         match entry:
             case Picker() | Approval() if place == offered_at(turn):
                 yield Item(place, entry, fate=fate_of(turn, later))
+            case Surface() | GeneratedView():
+                yield Item(place, entry, use=use_of(turn, place, later))
             case Notice() if place == last and turn.outcome not in (None, Outcome.COMPLETED):
                 yield Item(place, entry, ending=ending_of(turn, later))
             case Notice():
@@ -76,9 +112,25 @@ def items_of(turn: Turn, later: Sequence[Turn]) -> Iterator[Item]:
 
 def fate_of(turn: Turn, later: Sequence[Turn]) -> Fate:
     is_open, reply = open_question(turn, later) is not None, reply_to(turn, later)
-    if reply and reply.pick and reply.pick.turn == turn.number:
+    if reply and reply.answers(turn):
         return Fate(turn.number, turn.id, is_open, reply.pick, reply.id, reply.delivery)
     return Fate(turn.number, turn.id, is_open)
+
+
+def use_of(turn: Turn, place: int, later: Sequence[Turn]) -> Use:
+    stage, actions = stage_of(turn, place, later), actions_on(turn, place, later)
+    if not actions:
+        return Use(turn.number, place, stage)
+    action, last = actions[-1]
+    cards = (e for e in last.entries if isinstance(e, Activity) and e.key == VIEW_CALL)
+    result = next((card.result for card in cards), None) if last.outcome else None
+    values = action.values if stage == "sent" else {}
+    return Use(turn.number, place, stage, len(actions), last.delivery, values, result)
+
+
+def may_change(item: Item) -> bool:
+    """Whether this is a surface or a view that turns still to come can change."""
+    return item.use.stage in ("drawing", "open") or item.use.delivery == "sending"
 
 
 def ending_of(turn: Turn, later: Sequence[Turn]) -> Ending:

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, assert_never
 
+from conversation.entries import Surface
 from conversation.turn import Outcome, Turn
 from ui.dispatch import views_of
-from ui.items import Item, items_of
+from ui.items import Item, items_of, may_change
 from ui.language import Language
 from ui.markdown import GrowingText, for_page
 from ui.views import (
@@ -17,9 +18,11 @@ from ui.views import (
     ApprovalView,
     CardView,
     ChartView,
+    FrameView,
     NoticeView,
     PickerView,
     Prose,
+    SurfaceView,
     TableView,
     View,
 )
@@ -43,12 +46,17 @@ class Drawn:
     items: dict[int, tuple[Item, list[Bubble]]] = field(default_factory=dict)
     growing: dict[int, GrowingText] = field(default_factory=dict)
 
+    @property
+    def in_use(self) -> bool:
+        return any(may_change(item) for item, _ in self.items.values())
+
 
 class Screen:
     def __init__(self, language: Language, assistant: str) -> None:
         self._language = language
         self._assistant = assistant
-        # The turns that can still change their look: the last that reached the agent, and later.
+        # The turns that can still change their look: from the last that reached the agent, or from
+        # the first with a surface or view in use.
         self._tail: list[Drawn] = []
 
     def open(self, turns: Sequence[Turn]) -> dict[str, Any]:
@@ -74,7 +82,10 @@ class Screen:
         self._tail = list(by_number.values())
         turns = [drawn.turn for drawn in self._tail]
         events: list[Event] = []
-        for index, drawn in list(enumerate(self._tail))[-1 if only_grew else 0 :]:
+        replacing = any(isinstance(entry, Surface) for entry in turns[-1].entries)
+        for index, drawn in enumerate(self._tail):
+            if only_grew and drawn is not self._tail[-1] and not (replacing and drawn.in_use):
+                continue
             before = drawn.bubbles
             self._draw(drawn, turns[index + 1 :])
             events += differences(before, drawn.bubbles)
@@ -84,7 +95,8 @@ class Screen:
     def _forget_settled(self) -> None:
         for index in range(len(self._tail) - 1, 0, -1):
             if self._tail[index].turn.delivery in ("answered", "unknown"):
-                del self._tail[:index]
+                in_use = (n for n in range(index) if self._tail[n].in_use)
+                del self._tail[: next(in_use, index)]
                 return
 
     def _draw(self, drawn: Drawn, later: Sequence[Turn]) -> None:
@@ -179,6 +191,11 @@ def elements_of(view: View, url: str, language: Language) -> list[dict[str, Any]
             return [custom("Activity", asdict(view))]
         case NoticeView():
             return [custom("Notice", asdict(view))]
+        case SurfaceView():
+            return [custom("Generated", {"bundle": "surface", "url": url, **view.props()})]
+        case FrameView():
+            frame = {"bundle": "view", "url": url, "title": view.title}
+            return [custom("Generated", frame | view.standing)]
         case Prose():
             return []
         case _:

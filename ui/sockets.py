@@ -8,8 +8,10 @@ from pydantic import BaseModel, BeforeValidator, Field, StrictBool, StrictInt, V
 from socketio import AsyncServer
 from socketio.exceptions import ConnectionRefusedError as SocketRefusedError
 
+from conversation.actions import Press, Request
 from conversation.answers import Choice
 from conversation.approvals import Verdict
+from conversation.turn import Typed
 from conversation.values import storable
 from persistence.threads import LAST_NUMBER
 from telemetry import OPEN_SOCKETS, REFUSALS
@@ -39,6 +41,25 @@ class Click(BaseModel):
     verdicts: tuple[Verdict, ...] = ()
 
 
+class Place(BaseModel):
+    turn: Annotated[StrictInt, Field(ge=1, le=LAST_NUMBER)]
+    place: Annotated[StrictInt, Field(ge=0)]
+
+
+class ButtonPress(Place):
+    button: str
+    typed: dict[str, Typed] = {}
+
+
+class ViewRequest(Place):
+    part: str = ""
+    earlier: StrictInt
+    confirmed: StrictBool = False
+    text: str = ""
+    tool: str = ""
+    arguments: str = "{}"
+
+
 MALFORMED = {"reason": "bad_request"}
 
 
@@ -54,6 +75,8 @@ class Sockets:
             "client_message": self.message,
             "stop": self.stop,
             "pick": self.pick,
+            "press": partial(self.act, ButtonPress, Press),
+            "view_request": partial(self.act, ViewRequest, Request),
             "earlier": self.earlier,
         }
 
@@ -103,6 +126,22 @@ class Sockets:
             if tab
             else MALFORMED
         )
+
+    async def act(
+        self,
+        model: type[Place],
+        wish: type[Press | Request],
+        sid: str,
+        payload: object = None,
+        *_: object,
+    ) -> dict[str, str]:
+        try:
+            members = dict(model.model_validate(payload))
+        except ValidationError:
+            REFUSALS.labels("bad_request").inc()
+            return MALFORMED
+        tab = self._tabs.get(sid)
+        return await tab.pick(wish(**members)) if tab else MALFORMED
 
     async def stop(self, sid: str, *_: object) -> None:
         if tab := self._tabs.get(sid):

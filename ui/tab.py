@@ -13,6 +13,7 @@ import structlog
 
 from auth.logins import Ending, Logins
 from auth.refresh import Refresher
+from conversation.actions import Press, Request
 from conversation.answers import Choice
 from conversation.desk import Clerk, Desk
 from conversation.errors import RefusedError
@@ -92,12 +93,15 @@ class Tab:
                 self._thread_id = thread_id
                 self._follow(thread_id, stored_turns=0)
 
-    async def pick(self, choice: Choice) -> dict[str, str]:
+    async def pick(self, choice: Choice | Press | Request) -> dict[str, str]:
         try:
             if self._thread_id is None:
                 raise RefusedError("not_found")
             caller = await self._services.refresher.caller(self._login_id)
-            await self._services.desk.pick(caller, self._thread_id, choice, self._clerk())
+            if isinstance(choice, Choice):
+                await self._services.desk.pick(caller, self._thread_id, choice, self._clerk())
+            else:
+                await self._services.desk.act(caller, self._thread_id, choice)
         except RefusedError as refusal:
             return self._refusal(refusal)
         return {}

@@ -89,6 +89,31 @@ class NoticeView:
     action: tuple[str, str] | None  # a button's label, and the ordinary message that it sends
 
 
+@dataclass(frozen=True, slots=True)
+class FrameView:
+    title: str
+    standing: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class SurfaceView:
+    """A document has its `facts` and `parts`. The page draws it from its `props`."""
+
+    title: str
+    facts: list[tuple[str, str]]
+    parts: list["View"]
+    props: Callable[[], dict[str, Any]]
+
+
 View = (
-    Prose | CardView | TableView | ChartView | PickerView | ApprovalView | ActivityView | NoticeView
+    SurfaceView
+    | FrameView
+    | Prose
+    | CardView
+    | TableView
+    | ChartView
+    | PickerView
+    | ApprovalView
+    | ActivityView
+    | NoticeView
 )

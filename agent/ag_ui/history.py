@@ -41,6 +41,10 @@ class History:
     def tool_of(self, call_id: str) -> str:
         return str(self.calls[call_id]["function"]["name"])
 
+    def activity(self, message_id: str) -> Json:
+        message = self._by_id.get(message_id, {})
+        return message if message.get("role") == "activity" else {}
+
     def text_of(self, message_id: str) -> str:
         message = self._message(message_id)
         message["content"] = plain(message) + "".join(self._texts.pop(message_id, ()))

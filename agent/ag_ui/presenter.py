@@ -16,10 +16,13 @@ from agent.ag_ui.thread import UNKNOWN, Thread
 from agent.ag_ui.tools import COMPONENTS, component_of
 from agent.reply import write_json
 from conversation.entries import Activity, ActivityState, Entry
+from conversation.surfaces import Surfaces
 
 
 class Presenter:
-    def __init__(self, thread: Thread, *, show_details: bool) -> None:
+    def __init__(self, thread: Thread, surfaces: Surfaces, *, show_details: bool) -> None:
+        self.surfaces = surfaces
+        self.apps: dict[str, Json] = {}  # to be fetched when the run has ended
         self.speech = Speech()
         self._thread = thread
         self._history = thread.history
@@ -82,7 +85,17 @@ class Presenter:
                     key = f"reasoning:{event.message_id}"
                     yield Activity(key=key, kind="reasoning", state="done", result=text)
             case core.ActivitySnapshotEvent() | core.ActivityDeltaEvent():
-                pass  # The history keeps activity messages. To draw a type of them, do it here.
+                self._activity(self._history.activity(event.message_id))
+
+    def _activity(self, message: Json) -> None:
+        match message:
+            case {"activityType": "a2ui-surface", "content": {"a2ui_operations": operations}}:
+                fallback = message["content"].get("fallback")
+                self.surfaces.take(
+                    message["id"], operations, fallback if isinstance(fallback, str) else ""
+                )
+            case {"activityType": "mcp-apps", "content": dict(content)}:
+                self.apps[message["id"]] = content
 
     def _called(self, call_id: str) -> Iterator[Entry]:
         function = self._history.calls.get(call_id, {}).get("function")
@@ -119,6 +132,10 @@ class Presenter:
             if plain(message) in renamed:
                 self._old_messages.add(message["id"])
             yield from self._unstreamed(message)
+        known = self._old_messages | {message["id"] for message in self._history.before_snapshot}
+        for message in messages:
+            if message["id"] not in known:
+                self._activity(message)
         for call_id in sorted(self._begun | self._resumed | self._concluded):
             if (result := self._history.results.get(call_id)) and plain(result) != UNKNOWN:
                 yield from self._answered(call_id)

@@ -9,39 +9,54 @@ from uuid import uuid5
 
 from ag_ui.core import PROTOCOL_VERSION
 
+from agent.ag_ui.apps import MOST_APPS, Apps
 from agent.ag_ui.history import Json
 from agent.ag_ui.presenter import Presenter
 from agent.ag_ui.run import Run
 from agent.ag_ui.thread import Thread
 from agent.ag_ui.tools import TOOLS
 from agent.endpoint import Endpoint, Sequel
-from agent.reply import Reply
+from agent.reply import Reply, parse_json
 from conversation.call import Call
 from conversation.entries import Entry
 from conversation.errors import TurnError, failed, interrupted
-from conversation.turn import delivery_of
+from conversation.surfaces import Surfaces
+from conversation.turn import Turn, delivery_of
 
 MOST_RUNS = 8
 
 
 class AgUiAgent:
-    def __init__(self, endpoint: Endpoint, *, show_details: bool = False) -> None:
+    def __init__(
+        self, endpoint: Endpoint, *, show_details: bool = False, views: bool = False
+    ) -> None:
+        self._views = views
         self._endpoint = endpoint
         self._show_details = show_details
 
-    async def answer(self, call: Call) -> AsyncGenerator[Entry, None]:
-        thread = Thread.recalled(await call.recall(), call.report)
+    def answer(self, call: Call) -> AsyncGenerator[Entry, None]:
+        apps, action = Apps(self._endpoint, call, enabled=self._views), call.turn.action
+        if action and action.server is not None:
+            return apps.call_tool(action.server)
+        return self._converse(call, apps)
+
+    async def _converse(self, call: Call, apps: Apps) -> AsyncGenerator[Entry, None]:
+        recollection = await call.recall()
+        thread = Thread.recalled(recollection, call.report)
+        surfaces = Surfaces(call, thread.surfaces, recollection.missed, views=self._views)
         thread.begin_turn(call.turn)
-        presenter = Presenter(thread, show_details=self._show_details)
+        presenter = Presenter(thread, surfaces, show_details=self._show_details)
         sequel, delivered = None, True
         try:
             for number in range(1, MOST_RUNS + 1):
                 body = run_input(call, sequel) | thread.begin_run()
+                if not sequel:
+                    body["forwardedProps"] |= user_action(call.turn)
                 run = Run(thread.history, presenter, call.report)
                 try:
                     async with (
                         self._endpoint.post(call, body, sequel) as reply,
-                        aclosing(read(reply, run)) as entries,
+                        aclosing(read(reply, run, surfaces)) as entries,
                     ):
                         async for entry in entries:
                             yield entry
@@ -52,15 +67,22 @@ class AgUiAgent:
                 sequel = Sequel(uuid5(call.turn.id, str(number)), reply.turn_bytes)
             else:
                 raise failed(f"the agent had not finished after {MOST_RUNS} runs")
+            for entry in await surfaces.drawings(last=True):
+                yield entry
+            if len(presenter.apps) > MOST_APPS:
+                raise failed(f"the agent sent more than {MOST_APPS} MCP Apps in one turn")
+            for content in presenter.apps.values():
+                yield await apps.view(content)
             for entry in presenter.ending():
                 yield entry
         except TurnError as error:
             delivered = delivery_of(error.outcome) != "not_sent"
-            for entry in presenter.speech.end_all():
+            for entry in (*presenter.speech.end_all(), *await surfaces.drawings(last=True)):
                 yield entry
             raise
         finally:
             if delivered:
+                thread.surfaces = surfaces.memory()
                 call.memory = thread.memory()
 
 
@@ -75,7 +97,22 @@ def run_input(call: Call, sequel: Sequel | None) -> Json:
     }
 
 
-async def read(reply: Reply, run: Run) -> AsyncGenerator[Entry, None]:
+def user_action(turn: Turn) -> Json:
+    """A press in a surface, where AG-UI's A2UI middleware looks for it."""
+    if not turn.action or turn.action.kind != "press":
+        return {}
+    pressed = parse_json(turn.prompt)
+    action = {
+        "name": pressed["action"],
+        "surfaceId": turn.action.surface,
+        "sourceComponentId": turn.action.source,
+        "timestamp": turn.started_at.isoformat(),
+        "context": pressed["context"],
+    }
+    return {"a2uiAction": {"userAction": action}}
+
+
+async def read(reply: Reply, run: Run, surfaces: Surfaces) -> AsyncGenerator[Entry, None]:
     async with aclosing(reply.events()) as events:
         async for event in events:
             try:
@@ -85,7 +122,7 @@ async def read(reply: Reply, run: Run) -> AsyncGenerator[Entry, None]:
                     await reply.linger()
                 raise
             reply.may_end = run.order.finished
-            for entry in entries:
+            for entry in (*entries, *await surfaces.drawings()):
                 yield entry
     if not run.order.finished:
         raise interrupted("the stream ended with neither RUN_FINISHED nor RUN_ERROR")

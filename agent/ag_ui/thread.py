@@ -33,6 +33,7 @@ class Thread:
         self.pauses = tuple(pauses)
         self.refused: set[str] = set()  # the calls that were denied, or typed past
         self.last_prompt: Json = {}
+        self.surfaces: list[Json] = []
         self._picker = picker  # the call whose result will be the customer's pick
         self._verdicts: tuple[Verdict, ...] = ()
         self._unsaid: Json | None = None
@@ -45,13 +46,16 @@ class Thread:
         history = History(kept.get("messages", []), kept.get("state", {}), report)
         pauses = [Pause(**pause) for pause in kept.get("pauses", ())]
         thread = cls(history, pauses, kept.get("picker", ""))
+        thread.surfaces = kept.get("surfaces", [])
         for turn in recollection.missed:
-            thread._catch_up(turn)
+            if not (turn.action and turn.action.server is not None):  # never meant for the model
+                thread._catch_up(turn)
         return thread
 
     def memory(self) -> str:
         self._say()
         kept = {"messages": self.history.messages, "state": self.history.state}
+        kept |= {"surfaces": self.surfaces} if self.surfaces else {}
         return write_json(kept | {"pauses": list(map(asdict, self.pauses)), "picker": self._picker})
 
     @property
@@ -63,7 +67,7 @@ class Thread:
         if verdicts and len(verdicts) == len(self.pauses):
             self._verdicts = verdicts
             self._close_picker(NOT_PICKED)
-        elif turn.pick and self._picker:
+        elif turn.pick and self._picker and not turn.action:
             decision = {"decision_id": str(turn.id)} if turn.binding else {}
             pick = {"picked": turn.prompt, "binding": turn.binding}
             self._close_picker(write_json(pick | decision))

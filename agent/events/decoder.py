@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from agent.events.models import EVENT, TYPES, Blocked, Chunk, Done, Error
+from agent.events.models import EVENT, TYPES, A2ui, Blocked, Chunk, Done, Error
 from agent.reply import parse_json
 from conversation.entries import Entry, Notice, Text
 from conversation.errors import TurnError, failed
@@ -20,7 +20,7 @@ SSE_FRAME = re.compile(
 STRANDS_KEYS = {"event", "init_event_loop", "start", "start_event_loop"}
 NOT_JSON = object()
 
-Decoded = Entry | Done | None
+Decoded = Entry | A2ui | Done | None
 
 
 class Decoder:

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, TypeAdapter
 
-from conversation.entries import Component
+from conversation.entries import Component, GeneratedView
 from conversation.values import Frozen
 
 
@@ -13,6 +13,14 @@ class Chunk(Frozen):
 
     type: Literal["chunk"]
     content: str
+
+
+class A2ui(Frozen):
+    """A2UI v0.9 messages. `fallback` is shown in place of a surface that cannot be."""
+
+    type: Literal["a2ui"]
+    operations: Any = Field(json_schema_extra={"type": "array"})  # a fault here falls back too
+    fallback: str | None = None
 
 
 class Blocked(Frozen):
@@ -36,7 +44,7 @@ class Done(Frozen):
     type: Literal["done"]
 
 
-Event = Chunk | Component | Blocked | Error | Done
+Event = Chunk | Component | A2ui | GeneratedView | Blocked | Error | Done
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])
 TYPES = frozenset(
     name for model in get_args(Event) for name in get_args(model.model_fields["type"].annotation)

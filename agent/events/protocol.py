@@ -2,21 +2,55 @@
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from uuid import uuid4
 
 from agent.endpoint import Endpoint
 from agent.events.decoder import Decoder
-from agent.events.models import Done
-from agent.reply import Reply
+from agent.events.models import A2ui, Done
+from agent.reply import Reply, parse_json, write_json
 from conversation.call import Call
-from conversation.entries import Entry
+from conversation.entries import Entry, GeneratedView
 from conversation.errors import TurnError
+from conversation.surfaces import Surfaces
 
 
 class EventsAgent:
-    def __init__(self, endpoint: Endpoint) -> None:
+    def __init__(self, endpoint: Endpoint, *, views: bool = False) -> None:
         self._endpoint = endpoint
+        self._views = views
 
     async def answer(self, call: Call) -> AsyncGenerator[Entry, None]:
+        surfaces, error = None, None  # recalled on first use, so that a plain turn reads nothing
+        try:
+            async with aclosing(self._events(call)) as events:
+                async for event in events:
+                    if isinstance(event, A2ui):
+                        surfaces = surfaces or await self._surfaces(call)
+                        surfaces.take(uuid4().hex, event.operations, event.fallback or "")
+                        for surface in await surfaces.drawings():
+                            yield surface
+                    else:
+                        yield self._view(call, event) if type(event) is GeneratedView else event
+        except TurnError as ending:
+            error = ending
+        if surfaces:
+            for surface in await surfaces.drawings(last=True):
+                yield surface
+            call.memory = write_json({"surfaces": surfaces.memory()})
+        if error:
+            raise error
+
+    async def _surfaces(self, call: Call) -> Surfaces:
+        recollection = await call.recall()
+        kept = parse_json(recollection.content or "{}").get("surfaces", ())
+        return Surfaces(call, kept, recollection.missed, views=self._views)
+
+    def _view(self, call: Call, view: GeneratedView) -> GeneratedView:
+        if not self._views:
+            call.report("generated_view needs FRONTDESK_GENERATED_VIEWS=true")
+        return GeneratedView(title=view.title, html=view.html if self._views else "")
+
+    async def _events(self, call: Call) -> AsyncGenerator[Entry | A2ui, None]:
         body = {
             "prompt": call.turn.prompt,
             "customer_name": call.caller.name,
@@ -42,7 +76,7 @@ class EventsAgent:
                         yield decoded
 
 
-async def whole_answer(reply: Reply, decoder: Decoder) -> Entry | None:
+async def whole_answer(reply: Reply, decoder: Decoder) -> Entry | A2ui | None:
     try:
         decoded = decoder.whole_answer(await reply.json())
     except ValueError:

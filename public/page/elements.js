@@ -20,12 +20,15 @@ function keep(React, Component, props) {
     }
   };
   if (!components.has(Component.name)) components.set(Component.name, Component);
-  return React.createElement(Boundary, null, React.createElement(components.get(Component.name), props));
+  return React.createElement(Boundary, { key: Component.name }, React.createElement(components.get(Component.name), props));
 }
+
+/** A built bundle, fetched only once something needs it. */
+const load = (bundle) => import(`../generated/${bundle}.js`);
 
 function focusComposer() {
   // On a touch screen that would cover the answer with the keyboard.
   if (!matchMedia("(pointer: coarse)").matches) document.getElementById("chat-input")?.focus();
 }
 
-window.frontdesk = { answer, focusComposer, keep, recall, remember, signInAddress, t, toast, useQuestion };
+window.frontdesk = { answer, focusComposer, keep, load, recall, remember, signInAddress, t, toast, useQuestion };

@@ -13,6 +13,7 @@ from tests.support.client import message
 from ui.sockets import Sockets
 
 OPEN, OWN, OWNED, OWNED_PAGE = (200, 200, 200), (200, 200, 401), (200, 404, 401), (200, 404, 303)
+VIEWS_ARE_OFF = (404, 404, 401)  # tests/surfaces has them on
 # The statuses for the owner, another customer and nobody; then the body. Deleting comes last.
 EXPECTED = {
     "GET /assets/{name}": [OPEN],
@@ -42,6 +43,8 @@ EXPECTED = {
     "GET /turns/{turn_id}/{place}/figure.json": [OWNED],
     "GET /turns/{turn_id}/{place}/rows.json": [OWNED],
     "GET /turns/{turn_id}/{place}/rows.csv": [OWNED],
+    "GET /turns/{turn_id}/{place}/view.json": [VIEWS_ARE_OFF],
+    "GET /sandbox": [VIEWS_ARE_OFF],
     "GET /decisions/{decision_id}/receipt.html": [OWNED],
     "PUT /feedback": [OWNED, '{"feedback": {"forId": "{turn_id}", "value": 1}, "sessionId": ""}'],
     "DELETE /feedback": [OWNED, '{"feedbackId": "{turn_id}"}'],
