@@ -53,6 +53,7 @@ services:
       FRONTDESK_PUBLIC_URL: https://localhost:8443
       FRONTDESK_AGENT: http://sample-agent:8080
       FRONTDESK_AGENT_ALLOW_HTTP: "true"
+      FRONTDESK_GENERATED_VIEWS: "true"
       FRONTDESK_BRAND_FILE: /opt/frontdesk/demo/brand.toml
       FRONTDESK_DATABASE_URL_FILE: /secrets/database-url
       FRONTDESK_SECRET_KEY_FILE: /secrets/secret-key

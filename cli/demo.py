@@ -94,6 +94,7 @@ class Demo:
             "FRONTDESK_DATABASE_URL": f"sqlite:///{self.folder / 'frontdesk.db'}",
             "FRONTDESK_SECRET_KEY": memory.secret("secret_key"),
             "FRONTDESK_BRAND_FILE": str(Path(demo.__path__[0], "brand.toml")),
+            "FRONTDESK_GENERATED_VIEWS": "true",
             "FRONTDESK_PUBLIC_URL": f"http://localhost:{self.port}",
             "OAUTH_KEYCLOAK_BASE_URL": f"http://localhost:{sign_in_port}",
             "OAUTH_KEYCLOAK_INTERNAL_URL": f"http://{HOST}:{sign_in_port}",

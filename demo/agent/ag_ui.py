@@ -12,6 +12,7 @@ from uuid import uuid4
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from demo.agent.application import component, surface
 from demo.agent.events import Event
 
 TOOLS = {
@@ -107,9 +108,24 @@ def run(request: RunInput, answer: Iterable[Event]) -> Iterator[Event]:
                 call_id = f"{acceptance}#{request.run_id}"
                 yield call("pay_out", call_id, message_id, {"offer": acceptance.split()[-1]})
                 outcome = {"outcome": {"type": "interrupt", "interrupts": [asking(call_id, event)]}}
+            case {"type": "a2ui"}:
+                yield activity(event)
+            case {"type": "generated_view", **view}:
+                yield activity(
+                    surface(message_id, [component("root", "GeneratedView", **view)], {})
+                )
             case {"type": kind, **arguments} if kind in TOOLS:
                 yield call(TOOLS[kind], str(uuid4()), message_id, arguments)
     yield {"type": "RUN_FINISHED", **ids, **outcome}
+
+
+def activity(a2ui: Event) -> Event:
+    return {
+        "type": "ACTIVITY_SNAPSHOT",
+        "messageId": str(uuid4()),
+        "activityType": "a2ui-surface",
+        "content": {"a2ui_operations": a2ui["operations"]},
+    }
 
 
 def call(tool: str, call_id: str, message_id: str, arguments: dict[str, Any]) -> Event:

@@ -7,7 +7,7 @@ Paying closes the offer, so it cannot be paid twice.
 import re
 from dataclasses import replace
 
-from demo.agent import events
+from demo.agent import application, events, explorer
 from demo.agent.events import Event, card, say
 from demo.agent.figures import Figures, read_figures
 from demo.agent.intents import Intent, read_intent
@@ -33,6 +33,7 @@ dollars, euros or Korean won. You can try:
 
 - **I need 10,000 for a car**, or **€15k over three years**
 - **Compare 24 and 36 months**
+- **Fill in the application form**, or **Explore early repayment**
 - **Status**, to see where your request stands
 - **Simulate an error**, to see how a failure looks"""
 
@@ -47,7 +48,7 @@ def respond(state: State, turn: Turn) -> Reply:
 
 
 def _converse(state: State, turn: Turn) -> Reply:
-    text = in_digits(turn.prompt)
+    text = in_digits(application.request_in(turn.prompt) or turn.prompt)
     intent, figures = read_intent(text), read_figures(text)
     match intent:
         case Intent.DECEIVE:
@@ -56,6 +57,12 @@ def _converse(state: State, turn: Turn) -> Reply:
             return state, [SIMULATED_ERROR]
         case Intent.STATUS:
             return state, _status(state, turn)
+        case Intent.FORM:
+            return state, [say("Here is the form."), application.form(turn.customer_name)]
+        case Intent.REPAY_EARLY if figures.amounts and "extra" in text:
+            return state, explorer.savings(explorer.loan_in(state), figures.amounts[0].value)
+        case Intent.REPAY_EARLY:
+            return state, explorer.explorer(explorer.loan_in(state))
         case Intent.BORROW if figures.amounts and (state.offer or state.declined):
             # A new request, unlike "make it 15k", does not inherit the last offer's term.
             return quote(replace(state, months=None), figures, turn, comparing=False)

@@ -8,6 +8,8 @@ class Intent(Enum):
     DECEIVE = auto()
     FAIL = auto()
     STATUS = auto()
+    FORM = auto()
+    REPAY_EARLY = auto()
     COMPARE = auto()
     CHANGE_TERM = auto()
     DECLINE = auto()
@@ -32,6 +34,10 @@ PATTERNS = {
     ),
     Intent.FAIL: r"\b(?:simulate|trigger|show me) (?:an? )?(?:error|failure)",
     Intent.STATUS: r"\bstatus\b|what(?:'s| has)? happen(?:ed|ing)|go through|어떻게 [되됐]|상태",
+    Intent.FORM: r"\b(?:application|loan|in (?:a|the)) form\b|신청서",
+    Intent.REPAY_EARLY: (
+        r"\b(?:re)?pay (?:\w+ ){0,3}early|early repay|extra (?:each|a) month|중도 ?상환"
+    ),
     Intent.COMPARE: r"\b(?:compar\w+|versus|vs)\b|비교",
     Intent.CHANGE_TERM: r"\b(?:change|different|(?:an)?other|longer|shorter) (?:the |my )?term",
     Intent.DECLINE: (
