@@ -132,6 +132,8 @@ def check_address(node: Node) -> None:
 def part_of(node: Node) -> Part | None:
     """None while data that it is bound to has not come."""
     model = OURS[node.kind]
+    if model is GeneratedView and not isinstance(node.component.get("html"), str):
+        raise ValueError("html must be a string, not a binding")  # the page is sent all the data
     names = model.model_fields.keys() & node.component.keys() - {"type", "app"}
     members: Json = {name: node.get(name) for name in names}
     return None if None in members.values() else model.model_validate(members)

@@ -92,6 +92,12 @@ async def test_figures_keep_their_digits_on_the_way_to_the_page():
     assert view.props()["data"] == exact
 
 
+def test_a_views_html_cannot_hide_in_the_data():
+    operations = [create(), put(part("root", "GeneratedView", html=at("/html")))]
+    with pytest.raises(ValueError, match="not a binding"):
+        fold(NOTHING, operations, "turn", views=True)
+
+
 JUNK = st.recursive(
     st.sampled_from([None, True, 1, "", "root", "/rows", "Text", "formatString", "${/a}"]),
     lambda inner: (

@@ -35,8 +35,9 @@ def requests_of(chat):
 def literal_lines(messages):
     """The plain words that an example has, once all its updates are in."""
     updates = (m["updateComponents"]["components"] for m in messages if "updateComponents" in m)
-    components = {each["id"]: each for update in updates for each in update}.values()
-    texts = (each.get("text") or each.get("label") for each in components)
+    components = {each["id"]: each for update in updates for each in update}
+    in_use = (c for id, c in components.items() if json.dumps(components).count(f'"{id}"') > 2)
+    texts = (each.get("text") or each.get("label") for each in in_use)
     return [text for text in texts if isinstance(text, str) and not set(text) & set("#*\n")]
 
 

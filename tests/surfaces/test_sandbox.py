@@ -1,5 +1,6 @@
 """Generated views and MCP Apps in a real browser, under the headers that are always sent."""
 
+import select
 import socket
 
 import pytest
@@ -7,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.agent.ag_ui.wire import FINISHED, STARTED, event, run, text
 from tests.page.looking import serious_faults
-from tests.support.surfaces import from_npm
+from tests.support.surfaces import a2ui, create, from_npm, part, put
 
 BASIC_APP = "@modelcontextprotocol/server-basic-vanillajs/dist/mcp-app.html"
 CURIOUS = """
@@ -15,7 +16,7 @@ CURIOUS = """
 <button onclick="location = 'ELSEWHERE/self'">Leave</button>
 <img src="ELSEWHERE/image"><link rel="stylesheet" href="ELSEWHERE/style">
 <script src="ELSEWHERE/script"></script><iframe src="ELSEWHERE/frame"></iframe>
-<form action="ELSEWHERE/form"></form>
+<form action="ELSEWHERE/form"><button>Post</button></form>
 <script>
   const attempts = {
     cookie: () => document.cookie,
@@ -28,7 +29,6 @@ CURIOUS = """
     leaveProxy: () => (parent.location = "ELSEWHERE/parent"),
   };
   for (const target of [top, parent]) target.postMessage({ frontdesk: "gone" }, "*");
-  document.forms[0].submit();
   Promise.allSettled(Object.values(attempts).map(async (attempt) => attempt())).then((all) => {
     const worked = Object.keys(attempts).filter((_, n) => all[n].status === "fulfilled");
     found.textContent = `Worked: [${worked}]`;
@@ -45,7 +45,7 @@ CHATTY = """
     if (data.id === "ui/update-model-context") send("ui/message", { role: "user", content: words("Is that wise?") });
     if (data.id === "ui/message") state.textContent = data.result.isError ? "Refused" : "Sent";
   });
-  const talk = () => send("ui/set-view-state", { state: { tab: "private" } });
+  const talk = () => send("ui/set-view-state", { state: { tab: "pri" + "vate" } });
 </script>"""  # noqa: E501
 
 
@@ -53,8 +53,8 @@ def inside(chat):
     return chat.page.frame_locator(".fd-view > iframe").frame_locator("iframe")
 
 
-def showing(site, open_browser, html, **options):
-    site.agent.on("view", {"type": "generated_view", "title": "Explorer", "html": html})
+def showing(site, open_browser, view, **options):
+    site.agent.on("view", view)
     chat = open_browser(site.url, **options).sign_in()
     chat.ask("view")
     return chat
@@ -63,32 +63,24 @@ def showing(site, open_browser, html, **options):
 def test_a_view_reaches_nothing_outside_its_frame(views_site, open_browser):
     with socket.create_server(("127.0.0.1", 0)) as elsewhere:
         html = CURIOUS.replace("ELSEWHERE", f"http://127.0.0.1:{elsewhere.getsockname()[1]}")
-        chat = showing(views_site, open_browser, html)
+        chat = showing(views_site, open_browser, {"type": "generated_view", "html": html})
         address = chat.page.url
         expect(inside(chat).locator("#found")).to_have_text("Worked: []")
         expect(chat.page.locator(".fd-view > iframe")).to_have_css("height", "640px")
         chat.shows("Never enter passwords or account numbers")
-        inside(chat).get_by_role("button", name="Leave").click()
-        expect(inside(chat).locator("#found")).to_have_count(0)  # the browser's own error page
-        chat.ask("still here?")
+        for way_out in ("Leave", "Post"):
+            inside(chat).get_by_role("button", name=way_out).click()
+            expect(inside(chat).locator("#found")).to_have_count(0)  # the browser's error page
+            chat.page.reload()
+            expect(inside(chat).locator("#found")).to_have_text("Worked: []")
 
         assert chat.page.url == address
-        assert requests_to(elsewhere) == []
-
-
-def requests_to(server):
-    server.setblocking(False)
-    heard = []
-    while True:
-        try:
-            with server.accept()[0] as connection:
-                heard.append(connection.recv(100, socket.MSG_DONTWAIT))
-        except BlockingIOError:
-            return heard
+        assert not select.select([elsewhere], [], [], 0)[0], "something connected"
 
 
 def test_a_message_needs_our_confirmation_and_private_state_stays_here(views_site, open_browser):
-    chat = showing(views_site, open_browser, CHATTY, color_scheme="dark")
+    in_a_surface = a2ui(create(), put(part("root", "GeneratedView", html=CHATTY)))
+    chat = showing(views_site, open_browser, in_a_surface, color_scheme="dark")
     state, talk = inside(chat).locator("#state"), inside(chat).get_by_role("button")
     expect(inside(chat).locator("html")).to_have_attribute("data-theme", "dark")
     talk.click()
@@ -133,6 +125,7 @@ def test_the_makers_basic_app_shakes_hands_and_calls_a_tool(app_site, open_brows
     for_the_model = {"turn": 1, "place": 0, "earlier": 0, "confirmed": True, "tool": "pay"}
     tab = visitor(app_site).sign_in("alice").tab(chat.thread_id)
     assert tab.call("view_request", for_the_model)["reason"] == "bad_request"
+    tab.close()
 
     inside(chat).get_by_role("button", name="Get Server Time").click()
     chat.button("Confirm").click()
