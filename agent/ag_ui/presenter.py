@@ -5,7 +5,7 @@ Arguments, results, reasoning and state leave here only if the operator has chos
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from ag_ui import core
 
@@ -16,12 +16,11 @@ from agent.ag_ui.thread import UNKNOWN, Thread
 from agent.ag_ui.tools import COMPONENTS, component_of
 from agent.reply import write_json
 from conversation.entries import Activity, ActivityState, Entry
-from conversation.surfaces import Surfaces
 
 
 class Presenter:
-    def __init__(self, thread: Thread, surfaces: Surfaces, *, show_details: bool) -> None:
-        self.surfaces = surfaces
+    def __init__(self, thread: Thread, *, show_details: bool) -> None:
+        self.a2ui: list[tuple[str, Any, str]] = []  # batches that `Surfaces` has yet to take
         self.apps: dict[str, Json] = {}  # to be fetched when the run has ended
         self.speech = Speech()
         self._thread = thread
@@ -91,9 +90,8 @@ class Presenter:
         match message:
             case {"activityType": "a2ui-surface", "content": {"a2ui_operations": operations}}:
                 fallback = message["content"].get("fallback")
-                self.surfaces.take(
-                    message["id"], operations, fallback if isinstance(fallback, str) else ""
-                )
+                words = fallback if isinstance(fallback, str) else ""
+                self.a2ui.append((message["id"], operations, words))
             case {"activityType": "mcp-apps", "content": dict(content)}:
                 self.apps[message["id"]] = content
 

@@ -45,7 +45,7 @@ class AgUiAgent:
         thread = Thread.recalled(recollection, call.report)
         surfaces = Surfaces(call, thread.surfaces, recollection.missed, views=self._views)
         thread.begin_turn(call.turn)
-        presenter = Presenter(thread, surfaces, show_details=self._show_details)
+        presenter = Presenter(thread, show_details=self._show_details)
         sequel, delivered = None, True
         try:
             for number in range(1, MOST_RUNS + 1):
@@ -56,7 +56,7 @@ class AgUiAgent:
                 try:
                     async with (
                         self._endpoint.post(call, body, sequel) as reply,
-                        aclosing(read(reply, run, surfaces)) as entries,
+                        aclosing(read(reply, run, presenter, surfaces)) as entries,
                     ):
                         async for entry in entries:
                             yield entry
@@ -112,7 +112,9 @@ def user_action(turn: Turn) -> Json:
     return {"a2uiAction": {"userAction": action}}
 
 
-async def read(reply: Reply, run: Run, surfaces: Surfaces) -> AsyncGenerator[Entry, None]:
+async def read(
+    reply: Reply, run: Run, presenter: Presenter, surfaces: Surfaces
+) -> AsyncGenerator[Entry, None]:
     async with aclosing(reply.events()) as events:
         async for event in events:
             try:
@@ -122,7 +124,10 @@ async def read(reply: Reply, run: Run, surfaces: Surfaces) -> AsyncGenerator[Ent
                     await reply.linger()
                 raise
             reply.may_end = run.order.finished
-            for entry in (*entries, *await surfaces.drawings()):
+            while presenter.a2ui:
+                surfaces.take(*presenter.a2ui.pop(0))
+                entries += await surfaces.drawings()
+            for entry in entries:
                 yield entry
     if not run.order.finished:
         raise interrupted("the stream ended with neither RUN_FINISHED nor RUN_ERROR")
