@@ -5,7 +5,7 @@ Arguments, results, reasoning and state leave here only if the operator has chos
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from ag_ui import core
 
@@ -20,6 +20,8 @@ from conversation.entries import Activity, ActivityState, Entry
 
 class Presenter:
     def __init__(self, thread: Thread, *, show_details: bool) -> None:
+        self.a2ui: list[tuple[str, Any, str]] = []  # batches that `Surfaces` has yet to take
+        self.apps: dict[str, Json] = {}  # to be fetched when the run has ended
         self.speech = Speech()
         self._thread = thread
         self._history = thread.history
@@ -82,7 +84,16 @@ class Presenter:
                     key = f"reasoning:{event.message_id}"
                     yield Activity(key=key, kind="reasoning", state="done", result=text)
             case core.ActivitySnapshotEvent() | core.ActivityDeltaEvent():
-                pass  # The history keeps activity messages. To draw a type of them, do it here.
+                self._activity(self._history.activity(event.message_id))
+
+    def _activity(self, message: Json) -> None:
+        match message:
+            case {"activityType": "a2ui-surface", "content": {"a2ui_operations": operations}}:
+                fallback = message["content"].get("fallback")
+                words = fallback if isinstance(fallback, str) else ""
+                self.a2ui.append((message["id"], operations, words))
+            case {"activityType": "mcp-apps", "content": dict(content)}:
+                self.apps[message["id"]] = content
 
     def _called(self, call_id: str) -> Iterator[Entry]:
         function = self._history.calls.get(call_id, {}).get("function")
@@ -119,6 +130,10 @@ class Presenter:
             if plain(message) in renamed:
                 self._old_messages.add(message["id"])
             yield from self._unstreamed(message)
+        known = self._old_messages | {message["id"] for message in self._history.before_snapshot}
+        for message in messages:
+            if message["id"] not in known:
+                self._activity(message)
         for call_id in sorted(self._begun | self._resumed | self._concluded):
             if (result := self._history.results.get(call_id)) and plain(result) != UNKNOWN:
                 yield from self._answered(call_id)
