@@ -1,6 +1,8 @@
 """Typed settings, read from the environment. Every fault is reported at once, by variable name."""
 
 import ipaddress
+import logging
+import re
 import ssl
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
@@ -30,6 +32,8 @@ from ui.brand import Brand, read_brand
 
 MIB = 1024 * 1024
 FROM_FILE = "_FILE"
+# Kubernetes adds variables for a service called frontdesk, and check-agent has one of its own.
+OTHERS = re.compile(r"_SERVICE_(HOST|PORT)|_PORT_[0-9]+_|^FRONTDESK_(PORT|AGENT_TOKEN)$")
 
 
 class SettingsError(Exception):
@@ -243,11 +247,13 @@ def misspelt(values: Mapping[str, str]) -> Iterator[str]:
     """A misspelt name would leave a default in force, silently."""
     known = [field.alias or variable_name(name) for name, field in Settings.model_fields.items()]
     known += [name + FROM_FILE for name in known if name.endswith(tuple(SECRETS))]
-    for name in values.keys() - known:
-        if name.upper().startswith(("FRONTDESK_", "OAUTH_KEYCLOAK_")) and (
-            meant := get_close_matches(name.upper(), known, n=1, cutoff=0.93)
-        ):
+    for name in sorted(values.keys() - known):
+        if not name.upper().startswith(("FRONTDESK_", "OAUTH_KEYCLOAK_")) or OTHERS.search(name):
+            continue
+        if meant := get_close_matches(name.upper().removesuffix(FROM_FILE), known, 1, cutoff=0.93):
             yield f"{name}: is not a setting; did you mean {meant[0]}?"
+        else:
+            logging.getLogger(__name__).warning("%s is not a setting, and is ignored.", name)
 
 
 def describe(error: Mapping[str, Any]) -> str:

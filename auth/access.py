@@ -34,6 +34,7 @@ ROUTES = {
     "GET /thread/{thread_id}/": Access.PAGE,
     "GET /decisions": Access.PAGE,
     "GET /user": Access.PRIVATE,
+    "GET /messages/{message_id}": Access.PRIVATE,
     "GET /project/settings": Access.PRIVATE,
     "POST /set-session-cookie": Access.PRIVATE,
     "POST /project/threads": Access.PRIVATE,

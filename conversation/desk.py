@@ -124,10 +124,9 @@ class Desk:
     async def _begin(
         self, caller: Caller, turn: Turn, decision: tuple[Decision, str] | None = None
     ) -> Turn:
-        if self._runner.draining:
-            raise RefusedError("restarting")
-        turn = await self._turns.begin(caller.customer_id, turn, decision)
-        self._runner.start(turn, caller)
+        with self._runner.admission():
+            turn = await self._turns.begin(caller.customer_id, turn, decision)
+            self._runner.start(turn, caller)
         return turn
 
 

@@ -111,7 +111,7 @@ class Offer(Frozen):
     currency: Annotated[str, Field(pattern="^[A-Za-z]{3}$"), AfterValidator(str.upper)]
     principal: Amount
     annual_rate: Amount
-    term_months: int
+    term_months: Annotated[int, Field(ge=0, le=100_000)]
     monthly_payment: Amount
     total_interest: Amount
     schedule: tuple[Instalment, ...]

@@ -89,6 +89,7 @@ def test_values_are_taken_as_people_type_them(name, typed, field, meant):
         ("FRONTDESK_TURN_SECONDS", "nan", "finite"),
         ("FRONTDESK_CA_FILE", __file__, "PEM"),
         ("FRONTDESK_BRAND_FILE", "missing.toml", "missing.toml"),
+        ("FRONTDESK_TLS_CERT_FILE", "cert.pem", "did you mean FRONTDESK_TLS_CERT?"),
         ("FRONTDESK_TURN_PER_MINUTE", "5", "did you mean FRONTDESK_TURNS_PER_MINUTE"),
         ("OAUTH_KEYCLOAK_BASE_URL", "https://id.example/realms/bank", "without /realms"),
     ],
@@ -118,3 +119,8 @@ def test_a_certificate_needs_its_own_key(tmp_path):
 
 def test_settings_do_not_print_their_secrets():
     assert "hunter2" not in f"{Settings.read(GOOD)!r} {Settings.read(GOOD)}"
+
+
+def test_an_unknown_name_is_warned_of_unless_kubernetes_set_it(caplog):
+    Settings.read(GOOD | {"FRONTDESK_PROTOCOL": "ag-ui", "FRONTDESK_SERVICE_HOST": "10.0.0.1"})
+    assert caplog.messages == ["FRONTDESK_PROTOCOL is not a setting, and is ignored."]

@@ -7,10 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, assert_never
 
-from conversation.entries import Surface
+import structlog
+
+from conversation.entries import Notice, Surface
 from conversation.turn import Outcome, Turn
 from ui.dispatch import views_of
-from ui.items import Item, items_of, may_change
+from ui.items import Ending, Item, items_of, may_change
 from ui.language import Language
 from ui.markdown import GrowingText, for_page
 from ui.views import (
@@ -115,6 +117,14 @@ class Screen:
         drawn.bubbles = {bubble.step["id"]: bubble for bubble in bubbles}
 
     def _of(self, item: Item, drawn: Drawn) -> list[Bubble]:
+        try:
+            return self._bubbles(item, drawn)
+        except Exception:  # noqa: BLE001 - one entry must not cost a customer their whole thread
+            structlog.get_logger().exception("entry not drawn", reference=drawn.turn.reference)
+            ending = Ending(drawn.turn.reference)
+            return self._bubbles(Item(item.place, Notice(code="unreadable"), ending=ending), drawn)
+
+    def _bubbles(self, item: Item, drawn: Drawn) -> list[Bubble]:
         turn_id, bubbles = str(drawn.turn.id), []
         for part, view in enumerate(views_of(item, self._language)):
             # The type is in the id, as the notice of an unsaved turn gives way to the next entry.

@@ -60,6 +60,7 @@ class Tab:
         self._window = OPENING_TURNS
         self._one_at_a_time = asyncio.Lock()
         self._closed = False
+        self._farewell: asyncio.Task[None] | None = None  # held only so that it is not collected
         self._following = ExitStack()
         self._watching = ExitStack()
         self._watching.enter_context(services.logins.watching(login.id, self._login_ended))
@@ -141,6 +142,7 @@ class Tab:
         runner = self._services.runner
         feed = self._following.enter_context(runner.feed(self._owner, thread_id, stored_turns))
         task = asyncio.create_task(self._mirror(feed, resumed=stored_turns > 0))
+        task.add_done_callback(log_fault)
         self._following.callback(task.cancel)
 
     async def _mirror(self, feed: Feed, *, resumed: bool) -> None:
@@ -174,14 +176,19 @@ class Tab:
         self._farewell = asyncio.create_task(self._send([page_message("login_ended", why=why)]))
 
 
+def log_fault(mirror: asyncio.Task[None]) -> None:
+    if not mirror.cancelled() and (fault := mirror.exception()):
+        log.error("a tab stopped following its thread", exc_info=fault)
+
+
 def state_of(last: Turn) -> dict[str, Any]:
     """What the page script needs to know of a thread's last turn."""
     return {
         "id": str(last.thread_id),
         "turn": str(last.id),
         "number": last.number,
-        "said": last.said,
-        "running": last.outcome is None and not last.unsaved,
+        "message": str(last.message_id),
+        "running": last.outcome is None,
         "binding": last.binding,
         "withdrawn": last.outcome is Outcome.WITHDRAWN,
     }

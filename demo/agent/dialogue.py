@@ -77,7 +77,8 @@ def _converse(state: State, turn: Turn) -> Reply:
         case Intent.BORROW if state.amount is None:
             return next_step(state, turn)
         case _:
-            return state, [say(HELP.format(limits=limits(state.currency), rate=ANNUAL_RATE))]
+            help_text = HELP.format(limits=limits(state.currency), rate=ANNUAL_RATE)
+            return state, [say(help_text), *_open_offer(state, turn)]
 
 
 def _accept(state: State, turn: Turn, reference: str | None) -> Reply:
@@ -90,13 +91,13 @@ def _accept(state: State, turn: Turn, reference: str | None) -> Reply:
         return state, _status(state, turn)
     if reference not in (None, offer.reference):
         text = "That offer was replaced by a newer one, so nothing was paid out."
-        return state, [say(text), events.offer_picker(offer)]
+        return state, [say(text), *events.whole_offer(offer)]
     if reference is None or not turn.decision_id:
         text = (
             "Thank you. A loan is binding, so I cannot accept it from a typed message. "
             "Please use the button below, and confirm."
         )
-        return state, [say(text), events.offer_picker(offer)]
+        return state, [say(text), *events.whole_offer(offer)]
     return _pay_out(state, Payout(offer, turn.decision_id, turn.now), turn)
 
 
@@ -121,10 +122,13 @@ def _status(state: State, turn: Turn, lead: str = "") -> list[Event]:
     text, fields = _standing(state, turn)
     if state.payouts:
         fields["Loans paid out in this conversation"] = str(len(state.payouts))
-    reply = [say(lead + text), card("Your request", fields)]
-    if state.offer and turn.now < state.offer.expires_at:
-        reply.append(events.offer_picker(state.offer))
-    return reply
+    return [say(lead + text), card("Your request", fields), *_open_offer(state, turn)]
+
+
+def _open_offer(state: State, turn: Turn) -> list[Event]:
+    """Any new turn closes the last one's picker, so an offer that still stands is shown again."""
+    is_open = state.offer and turn.now < state.offer.expires_at
+    return events.whole_offer(state.offer) if state.offer and is_open else []
 
 
 def _standing(state: State, turn: Turn) -> tuple[str, dict[str, str]]:

@@ -50,6 +50,11 @@ def term_picker(loans: Iterable[Loan]) -> Event:
     return ask("How long would you like to repay over?", [*options, "Compare two terms"])
 
 
+def whole_offer(offer: Offer) -> list[Event]:
+    """A receipt holds the turn that asked, so the figures go with the question every time."""
+    return [snapshot(offer.loan), offer_picker(offer)]
+
+
 def offer_picker(offer: Offer) -> Event:
     """The question states the terms, so that a receipt has them whatever else the turn showed."""
     question = "Borrow {Amount} over {Term} at {Rate}, paying {Monthly payment} a month?"

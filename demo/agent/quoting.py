@@ -68,7 +68,7 @@ def next_step(state: State, turn: Turn) -> Reply:
         f"Here is a sample offer for **{money(loan.principal, loan.currency)}** over "
         f"**{loan.months} months**. It is open until {events.day(offer.expires_at)}."
     )
-    reply = [say(text), events.snapshot(loan), events.offer_picker(offer)]
+    reply = [say(text), *events.whole_offer(offer)]
     return replace(state, offer=offer), reply
 
 

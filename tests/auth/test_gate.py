@@ -33,6 +33,7 @@ EXPECTED = {
     "GET /thread/{thread_id}": [OWNED_PAGE],
     "GET /thread/{thread_id}/": [(303, 404, 303)],
     "GET /user": [OWN],
+    "GET /messages/{message_id}": [OWNED],
     "GET /project/settings": [OWN],
     "POST /set-session-cookie": [OWN],
     "POST /project/threads": [OWN, '{"pagination": {"first": 9}, "filter": {"userId": "{sub}"}}'],
@@ -87,6 +88,7 @@ def names(site, alice):
     return {
         "thread_id": tab.thread_id,
         "turn_id": turn_id,
+        "message_id": next(iter(tab.steps)),
         "decision_id": tab.wait_for_turn(2).state["turn"],
         "place": "0",
         "sub": alice.http.get("/user").json()["id"],
@@ -129,7 +131,7 @@ def test_unknown_deleted_and_other_peoples_threads_look_the_same(names, alice, b
         return [(reply.status_code, reply.text) for reply in replies], told
 
     someone_elses = answers(bob, names)
-    unknown = answers(alice, names | dict.fromkeys(["thread_id", "turn_id"], str(uuid.uuid4())))
+    unknown = answers(alice, names | dict.fromkeys(["thread_id", "turn_id", "message_id"], str(uuid.uuid4())))
     request(alice, "DELETE /project/thread", names, EXPECTED["DELETE /project/thread"][1])
     assert someone_elses == unknown == answers(alice, names)
 

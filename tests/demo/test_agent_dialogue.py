@@ -219,8 +219,16 @@ def test_status_tells_the_true_state(question):
 def test_a_refusal_an_error_or_an_aside_leaves_the_offer_open(prompt, kind):
     chat = Chat("10k, 2 years")
     before = chat.state
-    assert list(chat.send(prompt)) == [kind]
+    shown_again = ["simulation_snapshot", "choices"] if kind == "chunk" else []
+    assert list(chat.send(prompt)) == [kind, *shown_again]
     assert chat.state == before
+
+
+@pytest.mark.parametrize("prompt", ["yes", "status", "what is the rate?", "Accept offer LN-0F"])
+def test_the_figures_come_with_every_binding_question(prompt):
+    reply = Chat("10k, 2 years").send(prompt)
+    assert reply["choices"]["options"][0]["binding"]
+    assert reply["simulation_snapshot"]["total_interest"] == "799.90"
 
 
 @pytest.mark.parametrize("prompt", ["help", "", "what is the weather?", "잠깐만 만나요"])

@@ -88,3 +88,10 @@ def test_when_a_picker_is_open():
     assert open_question(asked, [unsent, sent]) is None
     assert open_question(replace(asked, outcome=Outcome.STOPPED), []) is None
     assert open_question(replace(asked, entries=(Notice(code="unreadable"), PICKER)), []) is None
+
+
+def test_an_entry_that_cannot_be_drawn_becomes_a_notice_and_the_rest_shows():
+    broken = COMPONENTS[1].model_copy(update={"term_months": 10**40})
+    page = screen().open([a_turn(entries=(broken, Text(text="Hi")), outcome=Outcome.COMPLETED)])
+    assert [element["name"] for element in page["elements"]] == ["Notice"]
+    assert page["steps"][-1]["output"] == "Hi"
