@@ -5,6 +5,8 @@ SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))
 PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 	$$python -c '$(SUPPORTED)' 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
+# Without cached bytecode, every start of the app compiles all its libraries again.
+unexport PYTHONDONTWRITEBYTECODE
 
 ifeq ($(shell command -v uv),)
 INSTALL := $(BIN)/python -m ensurepip >/dev/null \
@@ -23,7 +25,7 @@ demo: .venv/.runtime ## Run the app with the sample agent and a sign-in server (
 	$(BIN)/frontdesk demo $(DEMO_ARGS)
 
 test: .venv/.dev ## Run the tests (PYTEST_ARGS)
-	$(BIN)/pytest -n 2 --dist loadgroup $(PYTEST_ARGS)
+	$(BIN)/pytest -n 3 --dist loadgroup $(PYTEST_ARGS)
 
 check: lint frontend-check test ## Run all that CI runs
 

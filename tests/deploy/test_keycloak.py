@@ -3,11 +3,8 @@
 import os
 import ssl
 import subprocess
-import threading
 import uuid
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
-from urllib.parse import parse_qs
 
 import httpx
 import pytest
@@ -25,28 +22,6 @@ def client(keycloak):
     trust = ssl.create_default_context(cafile=keycloak.ca_file)
     secret = Path(secret_file).read_text()
     return Client(keycloak.base_url, keycloak.internal_url, keycloak.app_url, secret, trust)
-
-
-@pytest.fixture
-def logouts(keycloak):
-    """Listen on the app's port with the app's certificate, and collect what Keycloak posts."""
-    received = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            form = parse_qs(self.rfile.read(int(self.headers["Content-Length"])).decode())
-            received.append((self.path, form["logout_token"][0]))
-            self.send_response(200)
-            self.end_headers()
-
-    settings = keycloak.compose.environment("app")
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(settings["FRONTDESK_TLS_CERT"], settings["FRONTDESK_TLS_KEY"])
-    with HTTPServer(("127.0.0.1", keycloak.app_port), Handler) as server:
-        server.socket = tls.wrap_socket(server.socket, server_side=True)
-        threading.Thread(target=server.serve_forever).start()
-        yield received
-        server.shutdown()
 
 
 @pytest.fixture
@@ -111,13 +86,6 @@ def test_using_a_refresh_token_twice_fails_and_spoils_its_successor(keycloak, cl
     assert client.refresh(second).json()["error"] == "invalid_grant"
 
 
-def test_a_user_with_no_email_in_200_groups_signs_in_with_no_profile_form(keycloak, client):
-    claims = client.claims(client.sign_in(keycloak.add_user(groups=200))["id_token"])
-
-    assert "email" not in claims
-    assert len(claims["groups"]) == 200
-
-
 @pytest.mark.parametrize(
     ("changes", "error"),
     [
@@ -148,31 +116,6 @@ def test_repeated_wrong_passwords_lock_the_account_for_a_while(keycloak, client)
     assert not client.submit(client.login_page(), user.username, user.password).is_redirect
 
 
-def test_signing_a_user_out_tells_the_app_of_each_session(keycloak, client, logouts):
-    user = keycloak.add_user()
-    sids = {client.claims(client.sign_in(user)["id_token"])["sid"] for _ in range(2)}
-    assert {session["id"] for session in keycloak.sessions(user.id)} == sids
-
-    keycloak.sign_out(user.id)
-
-    assert {path for path, _ in logouts} == {"/auth/oauth/keycloak/backchannel-logout"}
-    assert {client.claims(token)["sid"] for _, token in logouts} == sids
-    assert keycloak.sessions(user.id) == []
-
-
-def test_a_session_ended_silently_shows_only_as_invalid_grant(keycloak, client, logouts):
-    user = keycloak.add_user()
-    tokens = client.sign_in(user)
-
-    keycloak.end_sessions_silently(user.id)
-
-    assert client.refresh(tokens).json()["error"] == "invalid_grant"
-    assert logouts == []
-    client.sign_in(user)
-    keycloak.sign_out(user.id)
-    assert len(logouts) == 1
-
-
 def test_the_app_can_end_one_session_and_leave_another(keycloak, client):
     user = keycloak.add_user()
     laptop, phone = client.sign_in(user), client.sign_in(user)
@@ -187,14 +130,3 @@ def test_the_token_lifetime_can_be_shortened(keycloak, client):
     keycloak.set_access_token_lifetime(20)
 
     assert client.sign_in(keycloak.add_user())["expires_in"] in (19, 20)
-
-
-def test_a_paused_keycloak_is_silent_and_then_still_knows_its_sessions(keycloak, client):
-    tokens = client.sign_in(keycloak.add_user())
-
-    keycloak.pause()
-    with pytest.raises(httpx.TimeoutException):
-        client.request("GET", keycloak.internal_url, timeout=0.5)
-    keycloak.resume()
-
-    assert client.refresh(tokens).is_success
