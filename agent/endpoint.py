@@ -17,7 +17,7 @@ from agent.reply import Reply, silence, write_json
 from agent.transport import Transport
 from conversation.call import Call
 from conversation.errors import RefusedError, TurnError, failed, interrupted, undelivered
-from conversation.turn import Outcome, delivery_of
+from conversation.turn import Outcome, Turn, delivery_of
 from settings import AgentSettings
 
 SESSION_HEADER = "X-Amzn-Bedrock-AgentCore-Runtime-Session-Id"
@@ -45,7 +45,17 @@ def headers_for(call: Call, token: str, sequel: Sequel | None = None) -> dict[st
         # The trace id is the turn's id, so a customer's reference finds the agent's trace too.
         "traceparent": f"00-{turn.id.hex}-{secrets.token_hex(8)}-01",
     }
-    return headers | {DECISION_HEADER: str(turn.id)} if turn.binding and not sequel else headers
+    return (
+        headers | {DECISION_HEADER: str(turn.id)}
+        if permits_acting(turn) and not sequel
+        else headers
+    )
+
+
+def permits_acting(turn: Turn) -> bool:
+    """A denial is a decision too, but the agent reads the header as leave to act."""
+    verdicts = turn.pick.verdicts if turn.pick else ()
+    return turn.binding and (not verdicts or any(verdict.approved for verdict in verdicts))
 
 
 def error_name(response: httpx.Response) -> str:
@@ -125,7 +135,8 @@ async def renewed_token(call: Call) -> str:
 async def describe(response: httpx.Response) -> str:
     """The status and the start of the body, for the log. An agent's 4xx may quote the prompt."""
     start = b""
-    if response.status_code >= 500 or error_name(response):
+    is_run_error = response.headers.get("Content-Type", "").startswith("text/event-stream")
+    if response.status_code >= 500 or error_name(response) or is_run_error:
         with suppress(httpx.HTTPError, TimeoutError):
             async with asyncio.timeout(1):
                 start = await anext(response.aiter_bytes(), b"")

@@ -77,7 +77,7 @@ async def listen(agent: Agent, call: Call, report: "Report", seconds: float) -> 
         return TurnError(Outcome.INTERRUPTED, "turn_too_long", detail, limit=f"{seconds:g}")
     finally:
         report.end_text()
-    if not report.entries:
+    if not any(map(says_something, report.entries)):
         return TurnError(Outcome.FAILED, "empty", "the agent sent nothing to show")
     return None
 

@@ -4,10 +4,16 @@ from decimal import Decimal
 from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field
+from pydantic_core import SchemaValidator, core_schema
 
 from conversation.values import MOST_DIGITS, NUMBER, Fact, Frozen
 
 LONGEST_VALUE = 2000
+
+
+def matcher(pattern: str) -> SchemaValidator:
+    """Searches in linear time, so it has no look-around and no back-references."""
+    return SchemaValidator(core_schema.str_schema(pattern=pattern, regex_engine="rust-regex"))
 
 
 class Input(Frozen):
@@ -20,6 +26,10 @@ class Input(Frozen):
     required: bool = False
     minimum: Decimal | None = None
     maximum: Decimal | None = None
+    exclusive_minimum: Decimal | None = None
+    exclusive_maximum: Decimal | None = None
+    pattern: str = ""
+    default: str | bool | None = None
 
     def accepts(self, value: str | bool) -> bool:
         if self.kind == "boolean" or isinstance(value, bool):
@@ -27,7 +37,8 @@ class Input(Frozen):
         if self.kind == "choice":
             return value in self.options
         if self.kind == "text":
-            return len(value) <= LONGEST_VALUE and self._within(Decimal(len(value)))
+            fits = len(value) <= LONGEST_VALUE and self._within(Decimal(len(value)))
+            return fits and matcher(self.pattern).isinstance_python(value)
         if len(value) > MOST_DIGITS or not NUMBER.fullmatch(value):
             return False
         number = Decimal(value)
@@ -36,7 +47,13 @@ class Input(Frozen):
 
     def _within(self, size: Decimal) -> bool:
         low, high = self.minimum, self.maximum
-        return (low is None or size >= low) and (high is None or size <= high)
+        above, below = self.exclusive_minimum, self.exclusive_maximum
+        return (
+            (low is None or size >= low)
+            and (high is None or size <= high)
+            and (above is None or size > above)
+            and (below is None or size < below)
+        )
 
 
 class Ask(Frozen):

@@ -6,6 +6,7 @@ a breach, and ends the turn.
 
 import re
 from collections.abc import Callable
+from decimal import Decimal
 from typing import Any, get_args
 
 from ag_ui.core import PROTOCOL_VERSION, BaseEvent, Event, EventType, RunStartedEvent
@@ -31,9 +32,9 @@ def decode(data: str, report: Report) -> BaseEvent | None:
     if not data or RAW.match(data):
         return None
     try:
-        value = parse_json(data)
+        value = parse_finite(data)
         model = MODELS.get(value["type"])
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, RecursionError):
         raise breach("an event is not a JSON object with a type") from None
     if model is None:
         report(f"skipped an event of unknown type {str(value['type'])[:60]!r}")
@@ -44,6 +45,22 @@ def decode(data: str, report: Report) -> BaseEvent | None:
     if type(event) is RunStartedEvent and event.protocol_version not in (None, PROTOCOL_VERSION):
         report(f"the agent speaks AG-UI {event.protocol_version!r:.20}, not {PROTOCOL_VERSION}")
     return event
+
+
+def parse_finite(text: str) -> Any:
+    """Python writes NaN and Infinity, which JSON does not have. They are read as null."""
+    value = parse_json(text)
+    return finite(value) if "NaN" in text or "Infinity" in text else value
+
+
+def finite(value: Any) -> Any:
+    match value:
+        case list():
+            return list(map(finite, value))
+        case dict():
+            return {key: finite(item) for key, item in value.items()}
+        case _:
+            return None if isinstance(value, Decimal) and not value.is_finite() else value
 
 
 def validated(model: type[BaseEvent], value: dict[str, Any], report: Report) -> BaseEvent:

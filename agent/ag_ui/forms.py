@@ -5,10 +5,11 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
+from pydantic_core import SchemaError
 
 from agent.ag_ui.history import Json
 from agent.reply import write_json
-from conversation.approvals import LONGEST_VALUE, Input, Verdict
+from conversation.approvals import LONGEST_VALUE, Input, Verdict, matcher
 
 YES_OR_NO = ("approved", "approve", "accepted", "accept", "confirmed", "confirm")
 NEVER_ASKED = ("editedArgs", "edited_args")  # what is approved must be what was shown
@@ -30,6 +31,10 @@ class Schema(BaseModel):
     any_of: list[Json] = []
     minimum: Decimal | None = None
     maximum: Decimal | None = None
+    exclusive_minimum: Decimal | None = None
+    exclusive_maximum: Decimal | None = None
+    pattern: str = ""
+    default: Any = None
     min_length: Decimal | None = None
     max_length: Decimal | None = None
 
@@ -44,6 +49,13 @@ class Schema(BaseModel):
         titled = [each for each in (*self.one_of, *self.any_of) if "const" in each]
         plain = {in_words(value): value for value in self.enum if value is not None}
         return plain | {in_words(o.get("title", o["const"])): o["const"] for o in titled}
+
+    @property
+    def prefilled(self) -> str | bool | None:
+        """The default, as the form would send it."""
+        if self.kind == "choice":
+            return next((words for words, v in self.choices.items() if v == self.default), None)
+        return self.default if isinstance(self.default, bool | None) else in_words(self.default)
 
 
 def in_words(value: Any) -> str:
@@ -65,12 +77,30 @@ def blank(field: Input) -> str | bool:
     match field.kind:
         case "boolean":
             return False
+        case _ if field.default is not None:
+            return field.default
         case "choice":
             return field.options[0]
         case "text":
             return "-" * int(min(field.minimum or 0, LONGEST_VALUE))
         case _:
-            return str(field.minimum or 0)
+            return some_number(field)
+
+
+def some_number(field: Input) -> str:
+    limits = (field.minimum, field.exclusive_minimum, field.maximum, field.exclusive_maximum)
+    bounds = [bound for bound in limits if bound is not None]
+    near = [bound + step for bound in bounds for step in (0, 1, -1)]
+    middle = [(bounds[0] + bounds[-1]) / 2] if bounds else []
+    return next(filter(field.accepts, map(str, (0, *near, *middle))), "0")
+
+
+def usable(pattern: str) -> str:
+    try:
+        matcher(pattern)
+    except SchemaError:
+        raise ValueError(f"a form cannot check the pattern {pattern!r:.100}") from None
+    return pattern
 
 
 class Form:
@@ -122,7 +152,7 @@ class Form:
     def _input(self, name: str) -> Input:
         member = self._members[name]
         is_text = member.kind == "text"
-        return Input(
+        field = Input(
             name=name,
             label=member.title or name.replace("_", " ").capitalize(),
             kind=member.kind,
@@ -130,7 +160,13 @@ class Form:
             required=name in self._required,
             minimum=member.min_length if is_text else member.minimum,
             maximum=member.max_length if is_text else member.maximum,
+            exclusive_minimum=None if is_text else member.exclusive_minimum,
+            exclusive_maximum=None if is_text else member.exclusive_maximum,
+            pattern=usable(member.pattern) if is_text else "",
         )
+        default = member.prefilled
+        fits = default is not None and field.accepts(default)
+        return field.model_copy(update={"default": default}) if fits else field
 
     def _typed(self, name: str, value: str | bool) -> Any:
         match self._members[name].kind:

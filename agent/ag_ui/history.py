@@ -7,6 +7,7 @@ someone reads them.
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
+from uuid import uuid4
 
 import jsonpatch
 from ag_ui import core
@@ -26,6 +27,7 @@ class History:
         self._report = report
         self._texts: dict[str, list[str]] = defaultdict(list)
         self._arguments: dict[str, list[str]] = {}  # of the calls that have not ended
+        self._earlier = {message["id"] for message in messages}  # the ids of earlier turns
         self._index(messages)
 
     @property
@@ -67,6 +69,9 @@ class History:
             messages.insert(place, result)
         self._note(result)
 
+    def retract(self, message_id: str, ending: str) -> None:
+        self._message(message_id)["content"] = self.text_of(message_id).removesuffix(ending)
+
     def drop_unfinished_calls(self) -> None:
         """Half of a call's arguments is not JSON, and would fail every later run."""
         for call_id in self._arguments.keys() & self.calls.keys():
@@ -84,6 +89,7 @@ class History:
                 self._arguments[event.tool_call_id].append(event.delta)
                 annotate(self.calls.get(event.tool_call_id, {}), event)
             case core.TextMessageStartEvent() | core.ReasoningMessageStartEvent():
+                self._free(event.message_id)
                 opening = wire(event, "role", "name", "subagent_run_id")
                 annotate(self._message(event.message_id, content="", **opening), event)
             case core.TextMessageEndEvent() | core.ReasoningMessageEndEvent():
@@ -115,6 +121,7 @@ class History:
         self._arguments[call_id] = []
         # A call that resumes may be announced again. Only an id that has its result is free.
         if call_id not in self.calls or call_id in self.results:
+            self._free(event.parent_message_id or "")
             caller = self._by_id.get(event.parent_message_id or "")
             if caller is None or caller["role"] != "assistant":
                 message_id = call_id if caller else event.parent_message_id or call_id
@@ -153,6 +160,13 @@ class History:
             # Only the name: the library's own text quotes the document.
             self._report(f"skipped a patch that does not apply: {type(error).__name__}")
             return document
+
+    def _free(self, message_id: str) -> None:
+        """Some agents number messages afresh in each turn. The earlier one takes another id."""
+        if message_id in self._earlier and (earlier := self._by_id.pop(message_id, None)):
+            earlier["id"] = str(uuid4())
+            self._by_id[earlier["id"]] = earlier
+        self._earlier.discard(message_id)
 
     def _message(self, message_id: str, **opening: Any) -> Json:
         if message_id not in self._by_id:

@@ -5,7 +5,7 @@ own mark for a cancellation is truthy, and so is {"approved": false}. So it is n
 cancellation, and a refusal is falsy unless the interrupt's schema says what else to send.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -15,7 +15,7 @@ from typing import Any, Literal
 
 from ag_ui.core import CustomEvent, Interrupt
 
-from agent.ag_ui.decoder import breach
+from agent.ag_ui.decoder import breach, parse_finite
 from agent.ag_ui.forms import Form, in_words
 from agent.ag_ui.history import History, Json
 from agent.ag_ui.tools import COMPONENTS
@@ -24,8 +24,10 @@ from conversation.approvals import Approval, Ask, Verdict
 from conversation.values import Fact, as_text
 
 DENIED = Verdict(approved=False)
-UNREADABLE = (ValueError, LookupError, TypeError)  # what a faulty schema raises
-NOT_ARGUMENTS = {"message", "reason", "review_configs"} | {
+UNREADABLE = (ValueError, LookupError, TypeError, ArithmeticError)  # what a faulty schema raises
+STOCK_REASONS = {"tool_call", "input_required", "confirmation"}  # kinds, which say nothing
+NOT_ARGUMENTS = {
+    "review_configs",
     *("toolCallId", "responseSchema", "expiresAt"),
     *("tool_call_id", "response_schema", "expires_at"),
 }
@@ -41,7 +43,7 @@ class Pause:
     schema: Json | None = None
     expires_at: str | None = None
     dialect: Literal["ag-ui", "langgraph", "langgraph-default"] = "ag-ui"
-    value: Any = None  # what a LangGraph node gave to `interrupt`
+    value: Any = None  # what a LangGraph node gave to `interrupt`, or a reason that is not stock
 
     @property
     def from_langgraph(self) -> bool:
@@ -61,13 +63,15 @@ def from_outcome(interrupt: Interrupt, announced: Sequence[Pause]) -> Pause:
     match interrupt.metadata:
         case {"langgraph": {"raw": value}}:
             return replace(pause, dialect="langgraph", value=value)
-        case _:
+        case _ if pause.message or interrupt.reason in STOCK_REASONS:
             return pause
+        case _:
+            return replace(pause, value=interrupt.reason)
 
 
 def from_custom(event: CustomEvent) -> Pause:
     """LangGraph's default: an `on_interrupt` event, in a run that then seems to succeed."""
-    value = json_or_text(event.value)
+    value = json_or_text(event.value, parse_finite)
     raw = event.raw_event if isinstance(event.raw_event, dict) else {}
     members = value if isinstance(value, dict) else {"message": value}
     members = {"response_schema": raw.get("response_schema")} | members
@@ -87,12 +91,12 @@ def from_custom(event: CustomEvent) -> Pause:
 
 
 def with_their_calls(pauses: Sequence[Pause], history: History) -> tuple[Pause, ...]:
-    """LangGraph does not say which tool it paused in, but one call alone may be waiting."""
+    """An interrupt need not say which tool it paused in, but one call alone may be waiting."""
     waiting = [
         call_id for call_id in history.unanswered if history.tool_of(call_id) not in COMPONENTS
     ]
     match pauses, waiting:
-        case [pause], [call_id] if pause.from_langgraph and not pause.call_id:
+        case [pause], [call_id] if not pause.call_id:
             return (replace(pause, call_id=call_id),)
         case _:
             return tuple(pauses)
@@ -100,6 +104,8 @@ def with_their_calls(pauses: Sequence[Pause], history: History) -> tuple[Pause, 
 
 def approval_of(pauses: Sequence[Pause], history: History) -> Approval:
     try:
+        if len(pauses) > 1 and not all(pause.id for pause in pauses):
+            raise ValueError("each of several needs an id, for its verdict to reach it")
         asks = tuple(ask_of(pause, history.calls.get(pause.call_id)) for pause in pauses)
         ends = [moment(pause.expires_at) for pause in pauses if pause.expires_at]
     except UNREADABLE as error:
@@ -110,30 +116,45 @@ def approval_of(pauses: Sequence[Pause], history: History) -> Approval:
 def ask_of(pause: Pause, call: Json | None) -> Ask:
     arguments = list(facts(json_or_text(call["function"]["arguments"]))) if call else []
     already = set(arguments)
-    return Ask(
+    tool = call["function"]["name"] if call else ""
+    message, more = wording(pause, tool)
+    ask = Ask(
         id=pause.id,
-        message=pause.message,
-        tool=call["function"]["name"] if call else "",
+        message=message,
+        tool=tool,
         activity=card_key(pause.call_id) if call else "",
-        arguments=(*arguments, *(fact for fact in facts(details(pause)) if fact not in already)),
+        arguments=(*arguments, *(fact for fact in facts(more) if fact not in already)),
         inputs=Form(pause.schema).inputs,
     )
+    if not (message.strip() or tool or ask.arguments or any(i.required for i in ask.inputs)):
+        raise ValueError("it does not say what is to be approved")
+    return ask
 
 
 def card_key(call_id: str) -> str:
     return f"tool:{call_id}"
 
 
-def details(pause: Pause) -> Any:
+def wording(pause: Pause, tool: str) -> tuple[str, Any]:
+    """The question, and all else that the interrupt's value says."""
     match pause.value:
-        case None | str():
-            return {}
-        case {"action_requests": [{"args": arguments}]} if pause.call_id:
-            return arguments
+        case None:
+            return pause.message, {}
+        case str(text) if pause.message in ("", text):
+            return text, {}
+        case {"action_requests": [{"name": name, "args": dict(arguments)} as action], **rest} if (
+            name == tool and not pause.message
+        ):
+            return in_words(action.get("description") or ""), details(rest, "") | arguments
         case dict(members):
-            return {name: value for name, value in members.items() if name not in NOT_ARGUMENTS}
+            return pause.message, details(members, pause.message)
         case other:
-            return other
+            return pause.message, other
+
+
+def details(members: dict[Any, Any], message: str) -> Json:
+    left_out = NOT_ARGUMENTS | ({"message"} if members.get("message") in (message, None) else set())
+    return {name: value for name, value in members.items() if name not in left_out}
 
 
 def facts(value: Any, label: str = "") -> Iterator[Fact]:
@@ -155,9 +176,9 @@ def written_out(value: Any) -> str:
     return in_words(value)
 
 
-def json_or_text(value: Any) -> Any:
+def json_or_text(value: Any, parse: Callable[[str], Any] = parse_json) -> Any:
     try:
-        return parse_json(value) if isinstance(value, str) else value
+        return parse(value) if isinstance(value, str) else value
     except ValueError:
         return value
 
@@ -200,7 +221,8 @@ def langgraph_answer(pause: Pause, verdict: Verdict) -> Any:
             decision = {"type": "approve" if verdict.approved else "reject"}
             return {"decisions": [decision] * len(actions)}
     if verdict.approved:
-        return Form(pause.schema).payload(verdict)
+        payload = Form(pause.schema).payload(verdict)
+        return {"approved": True} if payload == {} else payload  # a blank form is not a denial
     with suppress(*UNREADABLE):  # even that must be refused
         if pause.schema:
             return Form(pause.schema).refusal()

@@ -34,6 +34,7 @@ class Presenter:
             for call_id in thread.history.unanswered
             if thread.history.tool_of(call_id) not in COMPONENTS
         }
+        self._resumes = thread.has_verdicts
         self._begun: set[str] = set()
         self._concluded: set[str] = set()
         self._old_state = write_json(thread.history.state) if show_details else ""
@@ -44,6 +45,8 @@ class Presenter:
         return list(self._entries(event))
 
     def ending(self) -> Iterator[Entry]:
+        if self._resumes:  # never drawn: a verdict is answered even by a run that says nothing
+            yield Activity(key="resume", kind="state", state="done", resumed=True)
         if self._show_details and (state := write_json(self._history.state)) != self._old_state:
             yield Activity(key="state", kind="state", state="done", result=state)
         if pauses := self._thread.pauses:

@@ -82,6 +82,8 @@ class AgUiAgent:
             raise
         finally:
             if delivered:
+                for message_id, unshown in presenter.speech.held.items():  # left by a Stop
+                    thread.history.retract(message_id, unshown)
                 thread.surfaces = surfaces.memory()
                 call.memory = thread.memory()
 

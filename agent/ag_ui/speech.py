@@ -14,6 +14,11 @@ class Speech:
         self._last: str | None = None
         self._waiting: dict[str, list[str]] = {}
 
+    @property
+    def held(self) -> dict[str, str]:
+        """The text of each message that is still waiting for the page."""
+        return {message_id: "".join(deltas) for message_id, deltas in self._waiting.items()}
+
     def add(self, message_id: str, delta: str) -> list[Entry]:
         if message_id == self._speaker:
             return [Text(text=delta)]

@@ -62,6 +62,10 @@ class Thread:
     def needs_another_run(self) -> bool:
         return bool(self._unsaid) or (self._owes_results and not (self.pauses or self._picker))
 
+    @property
+    def has_verdicts(self) -> bool:
+        return bool(self._verdicts)
+
     def begin_turn(self, turn: Turn) -> None:
         verdicts = turn.pick.verdicts if turn.pick else ()
         if verdicts and len(verdicts) == len(self.pauses):

@@ -5,14 +5,26 @@ import { useRecoilValue } from "recoil";
 
 const { focusComposer, keep, t, useQuestion } = window.frontdesk;
 
-function Control({ input: { kind, label, options, required, minimum, maximum }, name }) {
+// HTML's `min` and `max` include the bound itself, so open bounds are checked here.
+function brokenBound({ exclusive_minimum: above, exclusive_maximum: below }, number) {
+  if (above != null && number <= Number(above)) return `> ${above}`;
+  return below != null && number >= Number(below) ? `< ${below}` : "";
+}
+
+function Control({ input, name }) {
+  const { kind, label, options, required, minimum, maximum, pattern } = input;
   const id = useId();
-  const common = { id, name, required, className: "fd-button" };
+  const common = { id, name, required, className: "fd-button", defaultValue: input.default ?? undefined };
+  const onInput = ({ target }) => target.setCustomValidity(brokenBound(input, target.valueAsNumber));
+  const numeric = { ...common, type: "number", min: minimum, max: maximum, onInput };
+  // HTML matches a pattern against the whole text; JSON Schema looks for it anywhere.
+  const anywhere = pattern ? `.*(?:${pattern}).*` : undefined;
+  const trim = ({ target }) => (target.value = target.value.trim());
   const controls = {
-    boolean: <input id={id} name={name} type="checkbox" />,
-    text: <input {...common} minLength={minimum} maxLength={maximum ?? 2000} />,
-    number: <input {...common} type="number" min={minimum} max={maximum} step="any" />,
-    integer: <input {...common} type="number" min={minimum} max={maximum} />,
+    boolean: <input id={id} name={name} type="checkbox" defaultChecked={input.default === true} />,
+    text: <input {...common} minLength={minimum} maxLength={maximum ?? 2000} pattern={anywhere} onBlur={trim} />,
+    number: <input {...numeric} step="any" />,
+    integer: <input {...numeric} />,
     choice: (
       <select {...common}>
         {["", ...options].map((option) => (

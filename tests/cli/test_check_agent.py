@@ -2,6 +2,7 @@ from uuid import uuid4
 
 import pytest
 
+from tests.agent.ag_ui.wire import FINISHED, STARTED, event
 from tests.support.agent import CUT, Hold, ScriptedAgent, Status, choices, chunk, offer
 
 
@@ -73,7 +74,7 @@ def test_the_token_is_sent_however_it_is_given_and_never_printed(check, agent, t
         {"options": ["--token-file", file]},
         {"settings": {"FRONTDESK_AGENT_TOKEN": "s3cret"}},
     ):
-        result = check(Status(403, "s3cret is not welcome"), **way)
+        result = check(Status(500, "s3cret is not welcome"), **way)
         assert [call.token for call in agent.calls] == ["s3cret"]
         assert "[token] is not welcome" in result.stdout
 
@@ -86,3 +87,12 @@ def test_a_conversation_can_be_continued(check, agent):
         "customer_name": "Bob",
         "conversation_id": str(id),
     }
+
+
+def test_a_run_of_only_steps_is_empty(agent, command):
+    steps = [event(kind, stepName="think") for kind in ("STEP_STARTED", "STEP_FINISHED")]
+    agent.on(None, STARTED, *steps, FINISHED)
+
+    result = command("check-agent", agent.url, "--prompt", "Hi", "--protocol", "ag-ui")
+
+    assert result.returncode == 1 and "nothing to show" in result.stdout

@@ -3,9 +3,10 @@ from datetime import UTC, datetime
 import pytest
 
 from agent.ag_ui.thread import REFUSED, UNKNOWN
+from conversation.entries import says_something
 from conversation.turn import Outcome
 from tests.agent.ag_ui.wire import STARTED, event, paused, run, text, tool_call
-from tests.support.agent import CUT, Status
+from tests.support.agent import CUT, DECISION_HEADER, Status
 
 OK = run(*text("m", "OK"))
 ARGUMENTS = (
@@ -129,3 +130,98 @@ async def test_langgraphs_default_interrupt_shows_its_value(agent, thread, repli
     assert (ask.message, [fact.value for fact in ask.arguments]) == ("Pay?", ["1.10"])
     await thread.decide(True)
     assert agent.calls[-1].body["forwardedProps"] == {"command": {"resume": {"approved": True}}}
+
+
+def langgraph(value, **raw):
+    return event("CUSTOM", name="on_interrupt", value=value, rawEvent=raw)
+
+
+async def test_a_blank_form_approved_is_not_a_langgraph_denial(agent, thread, replies):
+    schema = {"properties": {"note": {"type": "string"}}}
+    replies(run(langgraph("Pay?", id="i", response_schema=schema)), OK)
+    await thread.say("pay")
+    await thread.decide(True)
+    assert agent.calls[-1].body["forwardedProps"] == {"command": {"resume": {"approved": True}}}
+
+
+async def test_an_interrupt_that_names_no_call_is_about_the_one_waiting(agent, thread, replies):
+    replies(asking(toolCallId=None), OK)
+    (ask,) = (await thread.say("pay")).entries[-1].asks
+    await thread.decide(True)
+    assert (ask.tool, len(ask.arguments), results(agent)) == ("pay", 4, [])
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        run(langgraph({"reason": "Pay 999?"})),
+        run(langgraph({"message": {"text": "Pay 999?"}})),
+        run(
+            *tool_call("c", "pay", {}),
+            langgraph(
+                {"action_requests": [{"name": "pay", "args": {}, "description": "Pay 999?"}]}
+            ),
+        ),
+        paused(interrupts=[{"id": "i", "reason": "Pay 999?"}]),
+    ],
+)
+async def test_an_approval_shows_all_that_the_interrupt_says(thread, replies, steps):
+    replies(steps)
+    (ask,) = (await thread.say("pay")).entries[-1].asks
+    assert "Pay 999?" in (ask.message, *(fact.value for fact in ask.arguments))
+
+
+@pytest.mark.parametrize(
+    ("steps", "cause"),
+    [
+        (paused(interrupts=[{"id": "i", "reason": "tool_call"}]), "what is to be approved"),
+        (run(langgraph(" ")), "what is to be approved"),
+        (run(langgraph("Pay 1?"), langgraph("Pay 999?")), "needs an id"),
+        (asking(responseSchema={"type": "string", "pattern": "(?=a)"}), "pattern"),
+    ],
+)
+async def test_a_question_that_cannot_be_fairly_put_fails_the_turn(thread, replies, steps, cause):
+    replies(steps)
+    result = await thread.say("pay")
+    assert "approval" not in result.kinds
+    assert cause in result.error.detail
+
+
+@pytest.mark.parametrize("verdicts", [[False], [False, False], [False, True]])
+async def test_only_an_approval_carries_the_decision_header(agent, thread, replies, verdicts):
+    interrupts = [{"id": str(n), "reason": "r", "message": "Pay?"} for n in range(len(verdicts))]
+    replies(paused(interrupts=interrupts), OK)
+    await thread.say("pay")
+    await thread.decide(*verdicts)
+    assert (DECISION_HEADER in agent.calls[-1].headers) == any(verdicts)
+
+
+async def test_a_form_keeps_to_open_bounds_patterns_and_defaults(thread, replies):
+    members = {
+        "amount": {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 9, "default": 1.5},
+        "iban": {"type": "string", "pattern": "^DE", "default": "not one"},
+        "notify": {"type": "boolean", "default": True},
+        "term": {"oneOf": [{"const": 12, "title": "A year"}], "default": 12},
+    }
+    replies(asking(responseSchema={"properties": members}))
+    amount, iban, *_ = inputs = (await thread.say("pay")).entries[-1].asks[0].inputs
+    assert list(filter(amount.accepts, ["-5", "0", "0.01", "9"])) == ["0.01"]
+    assert list(filter(iban.accepts, ["DE12", "xDE"])) == ["DE12"]
+    assert [field.default for field in inputs] == ["1.5", None, True, "A year"]
+
+
+async def test_a_langgraph_denial_keeps_to_open_bounds(agent, thread, replies):
+    members = {"approved": {"type": "boolean"}, "n": {"type": "integer", "exclusiveMinimum": 0}}
+    schema = {"properties": members, "required": ["n"]}
+    replies(run(langgraph("Pay?", response_schema=schema)), OK)
+    await thread.say("pay")
+    await thread.decide(False)
+    resume = agent.calls[-1].body["forwardedProps"]["command"]["resume"]
+    assert resume == {"approved": False, "n": 1}
+
+
+async def test_a_verdict_is_answered_by_a_run_that_says_nothing(thread, replies):
+    replies(asking(), run())
+    await thread.say("pay")
+    (entry,) = (await thread.decide(False)).entries
+    assert says_something(entry) and entry.resumed

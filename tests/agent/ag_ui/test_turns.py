@@ -249,3 +249,34 @@ async def test_a_pick_is_the_pickers_result_and_typed_text_is_not(agent, thread,
         ("tool", "Shown to the customer, who did not pick an option."),
         ("user", "Accept"),
     ]
+
+
+async def test_an_id_from_an_earlier_turn_begins_a_new_message(agent, thread, replies):
+    start, *rest = tool_call("c", "lookup", {})
+    calling = run(start | {"parentMessageId": "m"}, *rest, tool_result("c", "Found"))
+    replies(run(*text("m", "First")), run(*text("m", "Second")), calling, HELLO)
+    for prompt in "abcd":
+        await thread.say(prompt)
+    said = [content for _, content in sent(agent)]
+    assert said == ["a", "First", "b", "Second", "c", None, "Found", "d"]
+    assert len({message["id"] for message in agent.calls[-1].body["messages"]}) == len(said)
+
+
+async def test_a_number_that_json_does_not_have_is_kept_as_null(agent, thread, replies):
+    state = b'data: {"type":"STATE_SNAPSHOT","snapshot":{"a":[NaN,-Infinity,"NaN"]}}\n\n'
+    replies(run(state, event("CUSTOM", name="on_interrupt", value='{"rate": NaN}')), HELLO)
+    await thread.say("one")
+    await thread.say("two")
+    assert agent.calls[-1].body["state"] == {"a": [None, None, "NaN"]}
+
+
+async def test_text_that_a_stop_kept_off_the_page_is_not_remembered(agent, thread, replies):
+    step = event("STEP_STARTED", stepName="last")
+    replies([STARTED, *text("a", "Half")[:2], *text("b", "Held"), step, Hold()], HELLO)
+    turn = asyncio.create_task(thread.say("one"))
+    while len(thread.yielded) < 2:  # noqa: ASYNC110
+        await asyncio.sleep(0.01)
+    turn.cancel()
+    await asyncio.wait([turn])
+    await thread.say("two")
+    assert sent(agent) == [("user", "one"), ("assistant", "Half"), ("user", "two")]
