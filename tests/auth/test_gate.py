@@ -131,7 +131,9 @@ def test_unknown_deleted_and_other_peoples_threads_look_the_same(names, alice, b
         return [(reply.status_code, reply.text) for reply in replies], told
 
     someone_elses = answers(bob, names)
-    unknown = answers(alice, names | dict.fromkeys(["thread_id", "turn_id", "message_id"], str(uuid.uuid4())))
+    unknown = answers(
+        alice, names | dict.fromkeys(["thread_id", "turn_id", "message_id"], str(uuid.uuid4()))
+    )
     request(alice, "DELETE /project/thread", names, EXPECTED["DELETE /project/thread"][1])
     assert someone_elses == unknown == answers(alice, names)
 
