@@ -1,4 +1,4 @@
-// Three of Chainlit's requests need a hand.
+// Four of Chainlit's requests need a hand.
 import { page, t } from "./page.js";
 import { signOut } from "./sign-out.js";
 
@@ -29,6 +29,9 @@ async function elementSource(path) {
 window.fetch = (resource, options) => {
   const { pathname } = new URL(resource.url ?? resource, location.href);
   if (pathname.startsWith("/public/elements/")) return elementSource(pathname);
+  // We need no sticky sessions. And it connects after each of these, so if two answers crossed, it
+  // would end up on the socket that has no thread, and show a spinner for ever.
+  if (pathname === "/set-session-cookie") return Promise.resolve(Response.json({}));
   // It would then reload this thread's address, and the next person to sign in would be sent there.
   if (pathname === "/logout") return signOut(t("not_signed_out")).then(() => never);
   const request = realFetch(resource, options);

@@ -33,6 +33,10 @@ whenAdded("#session-error", async (alert) => {
 });
 
 // Chainlit keeps the last thread open when the back button leads to the first screen.
-window.addEventListener("popstate", () => location.pathname === "/" && thread.id && location.reload());
+window.addEventListener("popstate", (event) => {
+  if (location.pathname !== "/" || !thread.id) return;
+  event.stopImmediatePropagation();
+  location.reload();
+});
 
 finishSigningOut(t("not_signed_out"));

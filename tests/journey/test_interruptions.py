@@ -290,3 +290,10 @@ def test_stops_among_cards_never_cost_sqlite_its_one_connection(site_with, visit
         tab.until(lambda tab=tab: tab.elements)
         tab.emit("stop")
         assert tab.wait_for_turn(1, seconds=8).elements == alice.tab(tab.thread_id).elements
+
+
+def test_a_thread_opens_without_waiting_for_a_sticky_cookie(chat):
+    chat.ask("hello")
+    chat.page.route("**/set-session-cookie", lambda route: None)  # never answered
+    chat.page.reload()
+    chat.shows("You said hello.")

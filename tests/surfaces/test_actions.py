@@ -68,7 +68,7 @@ def test_only_the_declared_context_is_sent_stored_and_shown_and_only_once(site, 
     assert list(map(json.loads, site.agent.prompts[2:])) == [
         {"action": "apply", "context": context}
     ]
-    assert tab.state["said"] == "Apply\nAmount: 5000\nTerm: Two years"
+    assert tab.steps[tab.state["message"]]["output"] == "Apply\nAmount: 5000\nTerm: Two years"
     assert "my secret" not in site.dump() + site.app.log
     assert alice.threads("Notes to self")
     assert "Notes to self" in alice.http.get(f"/thread/{tab.thread_id}/conversation.html").text
@@ -146,7 +146,7 @@ def test_a_views_request_is_confirmed_counts_once_and_its_code_goes_nowhere_else
     assert reason(tab, *asking(tool="go", arguments='{"n": 1.50}')) is None
     assert reason(tab.wait_for_turn(3), *asking(text="Hi")) == "duplicate"
     assert views_site.agent.prompts[2:] == ['{"action": "go", "context": {"n": 1.50}}']
-    assert tab.state["said"] == "Explorer · go\nn: 1.50"
+    assert tab.steps[tab.state["message"]]["output"] == "Explorer · go\nn: 1.50"
 
     for address in (addresses[0], addresses[1] + "?part=root@/"):
         assert alice.http.get(address).json()["html"] == VIEW["html"]

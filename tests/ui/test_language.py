@@ -37,7 +37,7 @@ def test_the_page_asks_only_for_strings_that_exist():
     scripts = "".join(path.read_text("utf-8") for path in (ROOT / "public").rglob("*.js*"))
     known = {key for section, key in placeholders("en") if section in ("page", "refusal")}
 
-    assert {"confirm"} <= set(re.findall(r'\bt\("(\w+)"', scripts)) <= known
+    assert {"cancel"} <= set(re.findall(r'\bt\("(\w+)"', scripts)) <= known
 
 
 @pytest.mark.parametrize(
