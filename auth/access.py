@@ -36,7 +36,6 @@ ROUTES = {
     "GET /user": Access.PRIVATE,
     "GET /messages/{message_id}": Access.PRIVATE,
     "GET /project/settings": Access.PRIVATE,
-    "POST /set-session-cookie": Access.PRIVATE,
     "POST /project/threads": Access.PRIVATE,
     "PUT /project/thread": Access.PRIVATE,
     "DELETE /project/thread": Access.PRIVATE,

@@ -46,7 +46,6 @@ class Customer:
     @asynccontextmanager
     async def tab(self, thread_id: str = "") -> AsyncIterator["Tab"]:
         session_id = str(uuid4())
-        await self.fetch("/set-session-cookie", "POST", json={"session_id": session_id})
         address = f"{self.url}/ws/socket.io/?EIO=4&transport=websocket"
         async with self.http.ws_connect(address, compress=15, max_msg_size=0) as socket:
             tab = Tab(self, socket, session_id)

@@ -10,11 +10,12 @@ from collections.abc import Callable
 from conversation.entries import Text
 from conversation.turn import Turn
 
-TICK_SECONDS = 0.025
-NARROW_TICKS, WIDE_TICKS = 4, 8
+TICK_SECONDS = 0.045
+NARROW_TICKS, WIDE_TICKS = 2, 4
 SHORT_CHARACTERS = 300  # the page parses the whole message again for each frame
 MANY_STREAMS = 50
 REDRAWN_CHARACTERS_A_SECOND = 75_000
+REDRAWN_TURNS_A_SECOND, MOST_TURNS_DRAWN = 330, 100
 LONGEST_WAIT_SECONDS = 1
 
 
@@ -37,8 +38,9 @@ class FrameClock:
 
 
 async def spare_the_page(turn: Turn) -> None:
-    """A very long answer goes to a tab in fewer frames still. It is stored as often as ever."""
+    """A very long answer or thread gets fewer frames still. It is stored as often as ever."""
     if turn.entries and not turn.outcome and isinstance(last := turn.entries[-1], Text):
         seconds = len(last.text) / REDRAWN_CHARACTERS_A_SECOND
+        seconds += min(turn.number, MOST_TURNS_DRAWN) / REDRAWN_TURNS_A_SECOND
         if seconds > WIDE_TICKS * TICK_SECONDS:
             await asyncio.sleep(min(seconds, LONGEST_WAIT_SECONDS))

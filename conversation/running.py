@@ -11,6 +11,7 @@ from contextlib import aclosing
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import groupby
+from operator import attrgetter
 from typing import TypeVar
 
 import structlog
@@ -212,9 +213,9 @@ class RunningTurn:
 
 def joined(entries: Iterable[Entry]) -> Iterator[Entry]:
     """Each run of text as one entry, so that a long answer is not copied for each of its tokens."""
-    for is_text, run in groupby(entries, lambda entry: type(entry) is Text):
-        if is_text:
-            yield Text(text="".join(entry.text for entry in run if isinstance(entry, Text)))
+    for kind, run in groupby(entries, type):
+        if kind is Text:
+            yield Text(text="".join(map(attrgetter("text"), run)))
         else:
             yield from run
 

@@ -57,7 +57,6 @@ class Pages:
         router.get("/project/translations")(self.translations)
         router.get("/messages/{message_id}")(self.message)
         router.put("/feedback")(self.feedback)
-        router.post("/set-session-cookie")(self.no_sticky_cookie)
         return router
 
     async def chat(self, request: Request) -> Response:
@@ -126,10 +125,6 @@ class Pages:
     async def feedback(self, update: UpdateFeedbackRequest) -> dict[str, object]:
         """Chainlit's own route would turn "not found" into a 500."""
         return {"success": True, "feedbackId": await self._data.upsert_feedback(update.feedback)}
-
-    async def no_sticky_cookie(self) -> dict[str, object]:
-        """The page asks for one before it connects. Any replica can serve any request."""
-        return {}
 
     def explain(self, request: Request, refusal: Exception) -> Response:
         """A refusal, as a page for a person and as JSON for a script."""

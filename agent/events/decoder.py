@@ -74,9 +74,9 @@ class Decoder:
     def _object(self, name: str, value: dict[str, Any]) -> Decoded:
         kind = value.get("type")
         kind = name if kind is None else kind
+        if kind == "chunk" and isinstance(content := value.get("content"), str):
+            return Text(text=content)  # once a token, so not through the slower match
         match kind, value:
-            case "chunk", {"content": str(text)}:
-                return Text(text=text)
             case str(), _ if "type" not in value and value.get("error") is not None:
                 raise failed(f"the agent raised: {value['error']}")
             case str(), _ if kind in TYPES:

@@ -9,7 +9,7 @@ from agent.events.decoder import Decoder
 from agent.events.models import A2ui, Done
 from agent.reply import Reply, parse_json, write_json
 from conversation.call import Call
-from conversation.entries import Entry, GeneratedView
+from conversation.entries import Entry, GeneratedView, Text
 from conversation.errors import TurnError
 from conversation.surfaces import Surfaces
 
@@ -24,7 +24,9 @@ class EventsAgent:
         try:
             async with aclosing(self._events(call)) as events:
                 async for event in events:
-                    if isinstance(event, A2ui):
+                    if type(event) is Text:  # isinstance is slow on models, and this is each token
+                        yield event
+                    elif isinstance(event, A2ui):
                         surfaces = surfaces or await self._surfaces(call)
                         surfaces.take(uuid4().hex, event.operations, event.fallback or "")
                         for surface in await surfaces.drawings():
@@ -69,10 +71,12 @@ class EventsAgent:
                     except TurnError:
                         await reply.linger()
                         raise
-                    if isinstance(decoded, Done):
+                    if type(decoded) is Text:
+                        yield decoded
+                    elif isinstance(decoded, Done):
                         await reply.linger()
                         return
-                    if decoded:
+                    elif decoded:
                         yield decoded
 
 

@@ -35,7 +35,6 @@ EXPECTED = {
     "GET /user": [OWN],
     "GET /messages/{message_id}": [OWNED],
     "GET /project/settings": [OWN],
-    "POST /set-session-cookie": [OWN],
     "POST /project/threads": [OWN, '{"pagination": {"first": 9}, "filter": {"userId": "{sub}"}}'],
     "GET /thread/{thread_id}/conversation.html": [OWNED],
     "GET /thread/{thread_id}/conversation.json": [OWNED],
@@ -61,7 +60,7 @@ CHAINLITS_CLOSED = """
     GET /project/thread/{thread_id}/element/{element_id}, PUT /project/element,
     DELETE /project/element, POST /project/action, POST /mcp, DELETE /mcp, POST /project/file,
     GET /project/file/{file_id}, GET /favicon, GET /avatars/{avatar_id}, GET /health,
-    GET /{full_path}, GET /assets/{filename}, GET /public/{filename}
+    GET /{full_path}, GET /assets/{filename}, GET /public/{filename}, POST /set-session-cookie
 """
 CLOSED = [route.strip() for route in CHAINLITS_CLOSED.split(",")]
 CLOSED_EVENTS = [
