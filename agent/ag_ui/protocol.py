@@ -8,6 +8,7 @@ from contextlib import aclosing
 from uuid import uuid5
 
 from ag_ui.core import PROTOCOL_VERSION
+from simplejson import RawJSON
 
 from agent.ag_ui.apps import MOST_APPS, Apps
 from agent.ag_ui.history import Json
@@ -16,7 +17,7 @@ from agent.ag_ui.run import Run
 from agent.ag_ui.thread import Thread
 from agent.ag_ui.tools import TOOLS
 from agent.endpoint import Endpoint, Sequel
-from agent.reply import Reply, parse_json
+from agent.reply import Reply, parse_json, write_json
 from conversation.call import Call
 from conversation.entries import Entry
 from conversation.errors import TurnError, failed, interrupted
@@ -24,6 +25,7 @@ from conversation.surfaces import Surfaces
 from conversation.turn import Turn, delivery_of
 
 MOST_RUNS = 8
+TOOLS_JSON = RawJSON(write_json(TOOLS))  # the same for every run
 
 
 class AgUiAgent:
@@ -93,7 +95,7 @@ def run_input(call: Call, sequel: Sequel | None) -> Json:
         "threadId": str(call.turn.thread_id),
         "runId": str(sequel.id if sequel else call.turn.id),
         "protocolVersion": PROTOCOL_VERSION,
-        "tools": TOOLS,
+        "tools": TOOLS_JSON,
         "context": [{"description": "The customer's name", "value": call.caller.name}],
         "forwardedProps": {},
     }

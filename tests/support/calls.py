@@ -10,7 +10,7 @@ import httpx
 
 from agent.endpoint import Endpoint
 from agent.events.protocol import EventsAgent
-from agent.reply import Reply
+from agent.reply import Reply, parse_json, write_json
 from conversation.call import Call, Caller
 from conversation.entries import Text, apply
 from conversation.errors import TurnError
@@ -84,7 +84,7 @@ class Recording:
             for read in self._reads:
                 yield read
 
-        self.bodies.append(body)
+        self.bodies.append(parse_json(write_json(body)))
         yield Reply(
             httpx.Response(200, headers=self._headers, content=reads()), call, self._settings
         )
