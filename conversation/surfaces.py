@@ -5,10 +5,11 @@ number times its size, a surface that keeps changing is drawn less and less ofte
 """
 
 import asyncio
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from conversation.a2ui.trail import Trail
 from conversation.call import Call
 from conversation.entries import Surface
 from conversation.turn import Turn
@@ -24,8 +25,14 @@ OPERATIONS = ("createSurface", "updateComponents", "updateDataModel", "deleteSur
 class Surfaces:
     def __init__(self, call: Call, kept: Iterable[Json], missed: Iterable[Turn], *, views: bool):
         """`kept` is an earlier turn's `memory()`, and `missed` the turns since."""
-        since = (entry for turn in missed for entry in turn.entries if isinstance(entry, Surface))
-        self._earlier = {each.id: each for each in (*map(Surface.model_validate, kept), *since)}
+        self._earlier: dict[str, Surface] = {}
+        self._trails: defaultdict[str, Trail] = defaultdict(Trail)
+        for each in kept:
+            self._earlier[each["id"]] = Surface.model_validate(each)
+            self._trails[each["id"]] = Trail.model_validate(each.get("trail", {}))
+        for turn in (*missed, call.turn):
+            self._catch_up(turn)
+        self._next_trails: dict[str, Trail] = {}
         self._thread_id = call.turn.thread_id
         self._report = call.report
         self._views = views
@@ -70,7 +77,22 @@ class Surfaces:
         untouched = [surface for id, surface in self._earlier.items() if id not in self._drawn]
         alive = [s for s in (*untouched, *self._drawn.values()) if s.state in ("partial", "whole")]
         kept = {"id", "origin", "state", "components", "data"}
-        return [surface.model_dump(include=kept) for surface in alive[-MOST_REMEMBERED:]]
+        trails = self._trails | self._next_trails
+        return [
+            surface.model_dump(include=kept) | {"trail": trails[surface.id].model_dump()}
+            for surface in alive[-MOST_REMEMBERED:]
+        ]
+
+    def _catch_up(self, turn: Turn) -> None:
+        action = turn.pick.action if turn.pick else None
+        if action and action.kind == "press" and turn.delivery != "not_sent":
+            self._trails[action.surface] = self._trails[action.surface].after_press(action.values)
+        for entry in turn.entries:
+            if isinstance(entry, Surface):
+                if entry.origin != self._earlier.get(entry.id, entry).origin:
+                    self._trails[entry.id] = Trail()
+                self._earlier[entry.id] = entry
+                self._trails[entry.id].in_data = True
 
     async def _fold(self, id: str) -> Surface:
         try:
@@ -91,7 +113,11 @@ class Surfaces:
                     operations, origin = [], f"{self._thread_id}/{source}"
                 operations.append(operation)
         before = self._earlier.get(id, Surface(id=id, state="deleted"))
-        return fold(before, operations, origin, views=self._views)
+        trail = self._trails[id] if origin in ("", before.origin) else Trail()
+        with_sent = trail.amid(operations) if origin else trail.beneath(operations)
+        surface = fold(before, with_sent, origin, views=self._views)
+        self._next_trails[id] = trail.after_drawing(operations)
+        return surface
 
 
 def surface_id(operation: Any) -> str:

@@ -22,6 +22,7 @@ MOST_ARRAY_PADDING = 50_000  # setting /rows/9999 makes 10,000 items out of a fe
 WEB_ADDRESS = re.compile(r"https?://[^\s/\\@]+(?:[/?#]\S*)?", re.IGNORECASE)
 INLINE_IMAGE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
 OURS: dict[str, type[Part]] = {"Table": Table, "Chart": Chart, "GeneratedView": GeneratedView}
+COMMON = {"id", "component", "weight", "accessibility"}
 VALIDATOR = PayloadValidator(CATALOG, ValidationConfig())
 
 
@@ -85,12 +86,18 @@ def allowed(component: Any) -> str:
     """A component's id, if the catalog has such a component."""
     match component:
         case {"id": str(id), "component": str(kind)} if kind in OURS:
-            return id  # checked by our own models, once its bindings are resolved
+            if unknown := component.keys() - COMMON - properties_of(kind):
+                raise ValueError(f"{id}: a {kind} has no property {min(unknown)!r}")
+            return id  # the rest is checked by our own models, once its bindings are resolved
         case {"id": str(id), "component": str()}:
             VALIDATOR.validate_component(with_numbers(component, float))
             return id
         case _:
             raise ValueError("a component needs an id and a type")
+
+
+def properties_of(kind: str) -> set[str]:
+    return OURS[kind].model_fields.keys() - {"type", "app"}
 
 
 def checked(surface: Surface, *, views: bool) -> Surface:
@@ -134,7 +141,7 @@ def part_of(node: Node) -> Part | None:
     model = OURS[node.kind]
     if model is GeneratedView and not isinstance(node.component.get("html"), str):
         raise ValueError("html must be a string, not a binding")  # the page is sent all the data
-    names = model.model_fields.keys() & node.component.keys() - {"type", "app"}
+    names = properties_of(node.kind) & node.component.keys()
     members: Json = {name: node.get(name) for name in names}
     return None if None in members.values() else model.model_validate(members)
 

@@ -1,6 +1,6 @@
 """A surface's components against its data, read by the makers' engine. No I/O.
 
-The engine takes over a second to import, so this package is imported only inside worker threads.
+The engine takes over a second to import, so this module is imported only inside worker threads.
 Whatever is wrong with a surface is a ValueError.
 """
 

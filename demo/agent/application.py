@@ -12,6 +12,7 @@ from demo.agent.loans import AMOUNT_LIMITS, USUAL_TERMS
 SURFACE = "application"
 CATALOG = "https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json"
 LEAST, MOST = map(int, AMOUNT_LIMITS["USD"])
+WHOLE_CENTS = r"^[^.]*(\.\d{0,2})?$"
 
 
 class Answers(BaseModel):
@@ -48,6 +49,7 @@ def form(name: str) -> Event:
             "TextField",
             "Amount in US dollars",
             check("numeric", "amount", between, min=LEAST, max=MOST),
+            check("regex", "amount", "Use at most two decimal places.", pattern=WHOLE_CENTS),
             variant="number",
         ),
         field(
@@ -85,10 +87,10 @@ def component(id: str, kind: str, **properties: Any) -> Event:
     return {"id": id, "component": kind, **properties}
 
 
-def field(id: str, kind: str, label: str, rule: Event, **more: Any) -> Event:
-    return component(id, kind, label=label, value={"path": f"/{id}"}, checks=[rule], **more)
+def field(id: str, kind: str, label: str, *rules: Event, **more: Any) -> Event:
+    return component(id, kind, label=label, value={"path": f"/{id}"}, checks=list(rules), **more)
 
 
-def check(function: str, id: str, message: str, **limits: int) -> Event:
+def check(function: str, id: str, message: str, **limits: int | str) -> Event:
     condition = {"call": function, "args": {"value": {"path": f"/{id}"}, **limits}}
     return {"condition": condition, "message": message}

@@ -24,6 +24,10 @@ from tests.support.surfaces import (
 )
 
 GOOD = {"/amount": " 5000 ", "/term": ["24"], "/notes": "my secret", "/rate": "0%"}
+NUMBER = {"component": "TextField", "variant": "number"}
+DATE = {"component": "DateTimeInput", "enableDate": True}
+SLIDER = {"component": "Slider", "min": 1000, "max": 5000}
+PICKER = {"component": "ChoicePicker", "options": [{"label": "X", "value": "x"}]}
 VIEW = {"type": "generated_view", "title": "Explorer", "html": "<p>view-code</p>"}
 
 
@@ -40,10 +44,10 @@ def surface_of(*components, values=None):
     return fold(Surface(id="form", state="deleted"), operations, "turn", views=False)
 
 
-def form_of(control):
+def form_of(control, default=None):
     root = part("root", "Column", children=["field", "go"])
     field = {"id": "field", "label": "Field", "value": at("/it")} | control
-    return surface_of(root, field, *button("go", "Go", it=at("/it")))
+    return surface_of(root, field, *button("go", "Go", it=at("/it")), values={"it": default})
 
 
 def test_only_the_declared_context_is_sent_stored_and_shown_and_only_once(site, alice, bob):
@@ -97,10 +101,10 @@ def test_a_button_in_a_template_sends_its_own_row():
     assert json.loads(press(surface, 0, "go@/loans/1", {}).prompt)["context"] == {"id": 7}
 
 
-def test_an_obscured_value_is_sent_but_not_shown():
+def test_an_obscured_value_is_sent_as_typed_but_not_shown():
     surface = form_of({"component": "TextField", "variant": "obscured"})
-    deed = press(surface, 0, "go@/", {"/it": "1234"})
-    assert ("1234" in deed.prompt, deed.label, deed.action.values) == (
+    deed = press(surface, 0, "go@/", {"/it": " 1234 "})
+    assert ('" 1234 "' in deed.prompt, deed.label, deed.action.values) == (
         True,
         "Go\nField: ••••••",
         {},
@@ -115,8 +119,10 @@ def test_an_obscured_value_is_sent_but_not_shown():
         ({"component": "TextField"}, "x", "x" * 2001),
         ({"component": "TextField", "variant": "number"}, "1.50", "nan"),
         ({"component": "TextField", "validationRegexp": "^(a|aa)+$"}, "aaa", "a" * 99 + "!"),
-        ({"component": "DateTimeInput", "max": "2030-01-31"}, "2030-01-31T10:00", "2030-02-01"),
-        ({"component": "DateTimeInput"}, "10:30", "soon"),
+        (DATE | {"enableTime": True, "max": "2030-01-31"}, "2030-01-31T10:00", "2030-02-01T10:00"),
+        (DATE | {"enableTime": True}, "2030-01-31T10:00", "2030-01-31"),
+        (DATE, "2030-01-31", "12:30"),
+        ({"component": "DateTimeInput", "enableTime": True}, "10:30", "2030-01-31"),
     ],
 )
 def test_a_value_must_be_one_that_its_control_allows(control, good, bad):
@@ -124,6 +130,61 @@ def test_a_value_must_be_one_that_its_control_allows(control, good, bad):
     assert json.loads(press(surface, 0, "go@/", {"/it": good}).prompt)["context"] == {"it": good}
     with pytest.raises(RefusedError, match="bad_answer"):
         press(surface, 0, "go@/", {"/it": bad})
+
+
+@pytest.mark.parametrize("figure", ["12000,50", "1000-2000", "1e4", "0,500", "1,20,000", "1.000,5"])
+def test_a_figure_that_could_be_misread_is_refused(figure):
+    with pytest.raises(RefusedError, match="bad_answer"):
+        press(form_of(NUMBER), 0, "go@/", {"/it": figure})
+
+
+@pytest.mark.parametrize(
+    ("control", "default", "sent"),
+    [
+        (NUMBER, " 12,000.50", "12000.50"),
+        (NUMBER, 12000, 12000),
+        (SLIDER, None, 1000),
+        (DATE, "2027-01-01T23:00:00Z", "2027-01-01"),
+        (PICKER, "x", ["x"]),
+    ],
+)
+def test_a_default_is_sent_as_its_control_shows_it(control, default, sent):
+    deed = press(form_of(control, default), 0, "go@/", {})
+    assert json.loads(deed.prompt)["context"] == {"it": sent}
+    assert list(deed.action.values) == ["/it"]
+
+
+@pytest.mark.parametrize(
+    ("control", "default"),
+    [(NUMBER, "12k"), (DATE, "1 March 2027"), (SLIDER, 9000), (PICKER, ["y"]), (PICKER, [{}])],
+)
+def test_a_default_that_its_control_does_not_allow_is_refused(control, default):
+    with pytest.raises(RefusedError, match="bad_answer"):
+        press(form_of(control, default), 0, "go@/", {})
+
+
+def test_inputs_that_share_a_path_must_all_allow_its_value():
+    root = part("root", "Column", children=["a", "b", "go"])
+    field = part("a", "TextField", label="A", value=at("/loan/it"))
+    surface = surface_of(
+        root, field, field | NUMBER | {"id": "b"}, *button("go", "Go", all=at("/"))
+    )
+    assert press(surface, 0, "go@/", {"/loan/it": "5"}).action.values == {"/loan/it": "5"}
+    with pytest.raises(RefusedError, match="bad_answer"):
+        press(surface, 0, "go@/", {"/loan/it": "zz"})
+
+
+def test_a_buttons_check_is_not_passed_by_the_default_behind_an_invalid_value():
+    root = part("root", "Column", children=["a", "go"])
+    field = part("a", "TextField", label="A", variant="number", value=at("/it"))
+    go, caption = button("go", "Go")
+    go["checks"] = [
+        {"condition": {"call": "required", "args": {"value": at("/it")}}, "message": ""}
+    ]
+    surface = surface_of(root, field, go, caption, values={"it": "5"})
+    assert press(surface, 0, "go@/", {}).label == "Go"
+    with pytest.raises(RefusedError, match="bad_answer"):
+        press(surface, 0, "go@/", {"/it": "zz"})
 
 
 def asking(**more):

@@ -46,6 +46,7 @@ REFUSED = {
     "Forbidden path": [data(1, "/__proto__/x")],
     "finite": [data({"rate": float("nan")})],
     "more cells": [put(part("root", "Table", columns=["a"], rows=[[1, 2]]))],
+    "no property 'tittle'": [put(part("root", "Table", columns=["a"], rows=[], tittle="Fees"))],
     "FRONTDESK_GENERATED_VIEWS": [put(part("root", "GeneratedView", html="<p>"))],
     "not v0.9": [create() | {"version": "v1.0"}],
 }
@@ -178,3 +179,21 @@ async def test_a_later_turns_delta_is_the_same_creation_so_what_was_typed_stays(
     first, patched, anew = [(await thread.say("Hello")).entries[0] for _ in range(3)]
     assert words(patched).startswith("6.9%")
     assert first.origin == patched.origin != anew.origin
+
+
+@pytest.mark.parametrize("update", [delta, lambda _, change: snapshot(str(change), change)])
+async def test_what_was_sent_lies_beneath_the_agents_later_updates(scripted, update):
+    scripted.on(None, *run(snapshot("a", *FORM_OPERATIONS)))
+    scripted.on(None, *run(*text("m", "Thanks")))
+    for change in (data("6.9%", "/rate"), data("2500", "/amount"), data("6.5%", "/rate")):
+        scripted.on(None, *run(update("a", change)))
+    scripted.on(None, *run(snapshot("anew", *FORM_OPERATIONS)))
+    thread = Conversation(scripted.url)
+    await thread.say("Hello")
+    values = {"/amount": "5000", "/term": ["24"], "/slider": 7.5}
+    action = Action(kind="press", place=0, surface="form", values=values)
+    prompt = '{"action": "apply", "context": {}}'
+    await thread.say(prompt, pick=Pick(turn=1, option=0, label="Apply", action=action))
+    later = [json.loads((await thread.say("And?")).entries[0].data) for _ in range(4)]
+    assert [each["amount"] for each in later] == ["5000", "2500", "2500", ""]
+    assert (later[2]["term"], later[2]["slider"], later[2]["rate"]) == (["24"], 7.5, "6.5%")

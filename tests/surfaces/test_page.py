@@ -12,6 +12,7 @@ from tests.support.surfaces import (
     FORM_OPERATIONS,
     a2ui,
     at,
+    button,
     create,
     data,
     from_npm,
@@ -20,6 +21,11 @@ from tests.support.surfaces import (
 )
 
 EXAMPLES = "@a2ui/web_core/src/v0_9/schemas/catalogs/basic/examples"
+FILL_STORAGE = """() => {
+  for (let size = 2 ** 23; size >= 1; size /= 2) {
+    try { sessionStorage.setItem(size, "x".repeat(size)); } catch {}
+  }
+}"""
 
 
 def surfaces(chat):
@@ -107,6 +113,58 @@ def test_a_form_survives_updates_a_reload_and_a_restart_and_submits_once(site, c
         {"action": "apply", "context": context}
     ]
     expect(chat.another_tab().page.get_by_label("Amount").last).to_have_value("5000")
+
+    chat.shows("Notes to self: Not sent")
+    chat.page.wait_for_function("() => !sessionStorage.frontdesk.includes('/amount')")
+    site.agent.on("less", a2ui(data("2500", "/amount")))
+    chat.ask("less")
+    expect(surfaces(chat)).to_have_count(3)
+    expect(amount).to_have_value("2500")
+    expect(surfaces(chat).last.get_by_label("Two years")).to_be_checked()
+    expect(chat.page.get_by_label("Notes to self")).to_have_value("private")
+    send_only_what_the_controls_show(site, chat)
+
+
+def send_only_what_the_controls_show(site, chat):
+    def field(id, kind, **more):
+        return part(id, kind, label=id, value=at(f"/{id}"), **more)
+
+    needed = {"call": "required", "args": {"value": at("/name")}}
+    fields = [
+        field("sum", "TextField", variant="number"),
+        field("name", "TextField", checks=[{"condition": needed, "message": "Needed."}]),
+        field("day", "DateTimeInput", enableDate=True),
+        field("rate", "Slider", max=15),
+        field("over", "Slider", min=1, max=5),
+        field("unset", "Slider", min=2, max=5),
+        field("term", "ChoicePicker", options=[{"label": "short", "value": "12"}]),
+    ]
+    ids = [each["id"] for each in fields]
+    root = part("root", "Column", children=[*ids, "fixed", "go"])
+    fixed = part("fixed", "TextField", label="fixed", value="x")
+    go = button("go", "Go", **{id: at(f"/{id}") for id in ids})
+    defaults = {"name": "   ", "day": "1 March 2027", "rate": 7.5, "over": 9, "term": ["99"]}
+    site.agent.on("odd", a2ui(create(), data(defaults), put(root, fixed, *fields, *go)))
+    chat.ask("odd")
+    form = surfaces(chat).last
+    expect(form.get_by_label("fixed")).not_to_be_editable()
+    expect(form.get_by_label("rate")).to_have_value("7.5")
+    form.get_by_label("sum").press_sequentially("12000,50")
+    chat.pick("Go")
+    expect(form.get_by_label("sum")).to_have_value("12000,50")
+    for label in ("sum", "name", "day", "over", "short"):
+        expect(form.get_by_label(label)).to_have_attribute("aria-invalid", "true")
+
+    chat.page.evaluate(FILL_STORAGE)
+    typed = {"sum": "12,000.50", "name": " Al ", "day": "2027-03-01", "over": "4"}
+    for label, text in typed.items():
+        form.get_by_label(label).fill(text)
+    form.get_by_label("short").check()
+    expect(form.locator("[aria-invalid=true]")).to_have_count(0)
+    chat.pick("Go")
+    expect(form).to_contain_text("Answered")
+    meant = {"sum": "12000.50", "name": "Al", "rate": 7.5, "over": 4, "unset": 2, "term": ["12"]}
+    assert json.loads(site.agent.prompts[-1])["context"] == typed | meant
 
 
 def test_what_is_refused_falls_back_and_our_own_components_draw(site, open_browser):

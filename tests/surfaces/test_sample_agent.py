@@ -20,7 +20,8 @@ async def test_the_form_is_checked_and_leads_to_an_offer():
     chat = Chat("Fill in the application form")
     reply = f"data: {json.dumps(chat.reply['a2ui'])}\n\n".encode()
     [form] = (await collect(EventsAgent(Recording(reply)))).entries
-    for wrong in ({"/email": "a"}, {"/amount": "5"}, {"/term": []}, {"/agreed": False}):
+    amounts = ({"/amount": "5"}, {"/amount": "12000.555"})
+    for wrong in ({"/email": "a"}, *amounts, {"/term": []}, {"/agreed": False}):
         with pytest.raises(RefusedError):
             press(form, 0, "apply@/", TYPED | wrong)
     offer = chat.send(press(form, 0, "apply@/", TYPED).prompt)["simulation_snapshot"]

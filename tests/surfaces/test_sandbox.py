@@ -67,6 +67,8 @@ def test_a_view_reaches_nothing_outside_its_frame(views_site, open_browser):
         address = chat.page.url
         expect(inside(chat).locator("#found")).to_have_text("Worked: []")
         expect(chat.page.locator(".fd-view > iframe")).to_have_css("height", "640px")
+        [proxy] = chat.page.main_frame.child_frames
+        assert proxy.evaluate("origin") == "null"
         chat.shows("Never enter passwords or account numbers")
         for way_out in ("Leave", "Post"):
             inside(chat).get_by_role("button", name=way_out).click()
@@ -84,7 +86,10 @@ def test_a_message_needs_our_confirmation_and_private_state_stays_here(views_sit
     state, talk = inside(chat).locator("#state"), inside(chat).get_by_role("button")
     expect(inside(chat).locator("html")).to_have_attribute("data-theme", "dark")
     talk.click()
+    expect(chat.page.locator(".fd-view > iframe")).to_have_attribute("inert", "")
     chat.button("Cancel").click()
+    expect(state).to_have_text("Refused")
+    state.evaluate("(state) => { state.textContent = ''; talk(); }")  # unasked, with no focus
     expect(state).to_have_text("Refused")
     talk.click()
     expect(chat.page.get_by_role("group", name="Send this message")).to_contain_text("Slider at 3")

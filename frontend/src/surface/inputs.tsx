@@ -4,6 +4,7 @@ import { type Json, React, t } from "../page";
 import { Elsewhere } from "./content";
 import { Opener } from "./layout";
 import { asText, type Node, type Props } from "./node";
+import { faultOf, LONGEST_VALUE, limitOf, momentIn, momentType, stepOf } from "./values";
 
 function Faults({ id, faults }: { id: string; faults: string[] }) {
   return (
@@ -13,21 +14,25 @@ function Faults({ id, faults }: { id: string; faults: string[] }) {
   );
 }
 
-function useField(node: Node, faultsOf: (value: unknown) => string[] = () => []) {
+function faultsOf(node: Node) {
+  const fault = faultOf(node, node.resolve(node.raw.value));
+  return fault ? [fault] : node.faults;
+}
+
+function useField(node: Node) {
   const id = React.useId();
-  const [unbound, setUnbound] = React.useState<unknown>();
   const [changed, setChanged] = React.useState(false);
   const [left, setLeft] = React.useState(false);
   const { path, surface, raw } = node;
-  const value = (path ? undefined : unbound) ?? node.resolve(raw.value);
-  const faults = surface.editable && (left || surface.revealed) ? [...node.faults, ...faultsOf(value)] : [];
+  const value = (path ? surface.answers[path] : undefined) ?? node.resolve(raw.value);
+  const editable = surface.editable && path !== undefined; // with no binding, a change would go nowhere
+  const faults = editable && (left || surface.revealed) ? faultsOf(node) : [];
   function set(next: unknown) {
     setChanged(true);
     if (path) surface.type(path, next, raw.variant === "obscured");
-    else setUnbound(next);
   }
   const control = {
-    disabled: !surface.editable,
+    disabled: !editable,
     "aria-invalid": faults.length > 0,
     "aria-describedby": `${id}-faults`,
     // Not while a click is under way: a message that appears then would move its target.
@@ -49,49 +54,53 @@ function Labelled({ field, children }: { field: ReturnType<typeof useField>; chi
   );
 }
 
-function fits(pattern: unknown, text: string) {
-  try {
-    return !pattern || !text || new RegExp(String(pattern)).test(text.trim());
-  } catch {
-    return false;
-  }
+/** In a closed form, where the agent's default would pass for the customer's answer. */
+export function Unsent({ node }: Props) {
+  return (
+    <p className="fd-small">
+      {node.text("label") || node.name || t("value")}: {t(node.raw.variant === "obscured" ? "secret" : "left_out")}
+    </p>
+  );
 }
 
 export function TextField({ node }: Props) {
-  const field = useField(node, (value) => (fits(node.raw.validationRegexp, asText(value)) ? [] : [t("invalid")]));
+  const field = useField(node);
   const variant = String(node.raw.variant);
   const props = {
     ...field.control,
     id: field.id,
     className: "fd-button",
     value: asText(field.value),
-    maxLength: 2000,
+    maxLength: LONGEST_VALUE,
     onChange: ({ target }: { target: { value: string } }) => field.set(target.value),
   };
-  const type = { number: "number", obscured: "password" }[variant] ?? "text";
+  // Not type="number", which drops the keys that it dislikes: 12000,50 would become 1200050.
+  const type = variant === "obscured" ? "password" : "text";
+  const inputMode = variant === "number" ? "decimal" : undefined;
   return (
     <Labelled field={field}>
-      {variant === "longText" ? <textarea rows={3} {...props} /> : <input type={type} step="any" {...props} />}
+      {variant === "longText" ? (
+        <textarea rows={3} {...props} />
+      ) : (
+        <input type={type} inputMode={inputMode} {...props} />
+      )}
     </Labelled>
   );
 }
 
 export function DateTimeInput({ node }: Props) {
   const field = useField(node);
-  const { enableDate, enableTime } = node.raw;
-  const type = enableTime ? (enableDate ? "datetime-local" : "time") : "date";
-  const shape = { date: /^[\d-]{10}/, time: /\d\d:\d\d/, "datetime-local": /^[\d-]{10}T\d\d:\d\d/ }[type];
-  const cut = (text: string) => text.match(shape)?.[0] ?? "";
+  const { raw } = node;
   return (
     <Labelled field={field}>
       <input
         {...field.control}
         id={field.id}
         className="fd-button"
-        type={type}
-        min={cut(node.text("min"))}
-        max={cut(node.text("max"))}
-        value={cut(asText(field.value))}
+        type={momentType(raw)}
+        min={limitOf(node, "min")}
+        max={limitOf(node, "max") || (momentType(raw) === "time" ? "" : momentIn(raw, "9999-12-31T23:59"))}
+        value={momentIn(raw, asText(field.value))}
         onChange={({ target }) => field.set(target.value)}
       />
     </Labelled>
@@ -110,7 +119,7 @@ export function Slider({ node }: Props) {
           type="range"
           min={min}
           max={max}
-          step={max - min > 1 && Number.isInteger(min) && Number.isInteger(max) ? 1 : 0.01}
+          step={stepOf(min, max, node.surface.defaults[String(node.path)], field.value)}
           value={Number(field.value ?? min)}
           onChange={({ target }) => field.set(target.valueAsNumber)}
         />

@@ -15,6 +15,9 @@ export interface Shared {
   components: Record<string, Component>;
   parts: Record<string, Part[]>;
   model: SurfaceModel;
+  /** By path: what the agent put in each input, and what the customer has typed or sent. */
+  defaults: Json;
+  answers: Json;
   editable: boolean;
   revealed: boolean;
   draw(id: string, scope: string): ReactNode;
@@ -86,11 +89,26 @@ export class Node {
   }
 
   children(): ReactNode[] {
-    const children = this.raw.children as string[] | { componentId: string; path: string };
-    if (Array.isArray(children)) return children.map((id) => this.draw(id));
+    return this.listed().map(([id, scope]) => this.surface.draw(id, scope));
+  }
+
+  /** The inputs here and below, even those in a tab that is not showing. */
+  inputs(): Node[] {
+    if (this.path) return [this];
+    const { child, trigger, content, tabs = [] } = this.raw;
+    const single = [child, trigger, content, ...(tabs as Json[]).map((tab) => tab.child)].filter(Boolean);
+    return [...this.listed(), ...single.map((id) => [String(id), this.scope] as const)].flatMap(([id, scope]) => {
+      const raw = Object.hasOwn(this.surface.components, id) ? this.surface.components[id] : undefined;
+      return raw ? new Node(this.surface, raw, scope).inputs() : [];
+    });
+  }
+
+  private listed(): [id: string, scope: string][] {
+    const children = (this.raw.children ?? []) as string[] | { componentId: string; path: string };
+    if (Array.isArray(children)) return children.map((id) => [id, this.scope]);
     const items = this.resolve({ path: children.path });
     const scopeOf = (index: number) => tidy(`${this.absolute(children.path)}/${index}`);
-    return Array.isArray(items) ? items.map((_, index) => this.surface.draw(children.componentId, scopeOf(index))) : [];
+    return Array.isArray(items) ? items.map((_, index) => [children.componentId, scopeOf(index)]) : [];
   }
 
   private absolute(path: string) {

@@ -1,11 +1,13 @@
 // An A2UI surface. The server sends it whole and checked; what is typed lies over it, in this tab only.
 import type { ComponentType } from "react";
-import { answer, focusComposer, type Json, React, recall, remember, type Standing, styled, t } from "../page";
+import { answer, focusComposer, type Json, React, type Standing, styled, t } from "../page";
 import { AudioPlayer, Icon, Image, Text, Video } from "./content";
-import { Button, CheckBox, ChoicePicker, DateTimeInput, Slider, TextField } from "./inputs";
+import { useDraft } from "./draft";
+import { Button, CheckBox, ChoicePicker, DateTimeInput, Slider, TextField, Unsent } from "./inputs";
 import { Card, Column, Divider, List, Modal, Row, Skeleton, Tabs } from "./layout";
 import { modelOf, Node, type Props, type Shared } from "./node";
 import { Part } from "./parts";
+import { tidied } from "./values";
 
 await styled();
 
@@ -22,23 +24,23 @@ interface Sent extends Standing, Pick<Shared, "components" | "parts"> {
   sent: Json;
 }
 
-/** What the customer has typed. It outlives a reload, unless it is a secret. */
-function useTyped(draft: string, inputs: string[]) {
-  const name = `surface/${draft}`;
-  const [secrets, setSecrets] = React.useState<Record<string, Json>>({});
-  const [, redraw] = React.useReducer((count: number) => count + 1, 0);
-  const all = Object.entries({ ...recall<Json>(name), ...secrets[name] });
-  function type(path: string, value: unknown, secret: boolean) {
-    if (secret) setSecrets({ [name]: { ...secrets[name], [path]: value } });
-    else remember(name, { ...recall<Json>(name), [path]: value });
-    redraw();
+/** Each input's default, and the value that checks and texts read in its place. */
+function valuesOf(untouched: Shared) {
+  const { root } = untouched.components;
+  const defaults: Json = {};
+  const values: Json = {};
+  for (const node of root ? new Node(untouched, root, "/").inputs() : []) {
+    const path = String(node.path);
+    defaults[path] = node.resolve(node.raw.value);
+    const value = tidied(node.raw, values[path] ?? untouched.answers[path] ?? defaults[path]);
+    if (value !== undefined && value !== null) values[path] = value;
   }
-  return [Object.fromEntries(all.filter(([path]) => inputs.includes(path))), type] as const;
+  return { defaults, values };
 }
 
 export default function Surface({ components, parts, draft, data, inputs, sent, ...standing }: Sent) {
   const { socket, turn, place, stage, note } = standing;
-  const [typed, type] = useTyped(draft, inputs);
+  const [typed, type] = useDraft(draft, inputs, sent, standing);
   const [refusals, refused] = React.useReducer((count: number) => count + 1, 0);
   const box = React.useRef<HTMLElement>(null);
   const busy = React.useRef(false);
@@ -51,7 +53,8 @@ export default function Surface({ components, parts, draft, data, inputs, sent, 
   async function press(button: string) {
     if (busy.current) return;
     busy.current = true;
-    const { reason } = await answer(socket, "press", { turn, place, button, typed });
+    const entered = Object.fromEntries(Object.keys(typed).map((path) => [path, values[path]]));
+    const { reason } = await answer(socket, "press", { turn, place, button, typed: entered });
     busy.current = false;
     if (reason === "bad_answer") refused();
     if (!reason) focusComposer();
@@ -65,13 +68,15 @@ export default function Surface({ components, parts, draft, data, inputs, sent, 
     const style = raw.weight ? { flex: `${Number(raw.weight)} 1 0` } : undefined;
     return (
       <div key={node.key} className="fd-node" data-kind={raw.component} style={style}>
-        <View node={node} />
+        {!editable && node.path && !(node.path in sent) ? <Unsent node={node} /> : <View node={node} />}
       </div>
     );
   }
 
-  const model = modelOf(data, editable ? typed : sent);
-  const shared: Shared = { standing, components, parts, model, editable, revealed: refusals > 0, draw, type, press };
+  const answers = editable ? typed : sent;
+  const common = { standing, components, parts, answers, editable, revealed: refusals > 0, draw, type, press };
+  const { defaults, values } = valuesOf({ ...common, model: modelOf(data, {}), defaults: {} });
+  const shared: Shared = { ...common, model: modelOf(data, values), defaults };
   return (
     <section className="fd-card fd-surface" aria-label={t("surface")} aria-busy={stage === "drawing"} ref={box}>
       {draw("root", "/")}

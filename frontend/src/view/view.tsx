@@ -40,13 +40,20 @@ function Confirmation({ wish, confirm, cancel }: { wish: Wish; confirm(): void; 
 }
 
 /** One request at a time, from the asking to the end of the turn that it began. */
-function useRequests({ socket, turn, place, stage, requests, delivery, result }: Standing, part: string) {
+function useRequests(
+  { socket, turn, place, stage, requests, delivery, result }: Standing,
+  part: string,
+  hasFocus: () => boolean,
+) {
   const [pending, setPending] = React.useState<Pending | null>(null);
-  const now = React.useRef({ waiting: false, usable: false });
+  const now = React.useRef({ waiting: false, usable: false, cancelled: false, hasFocus });
   now.current.usable = stage === "open" || stage === "drawing";
 
   const ask = React.useCallback((wish: Wish, signal: AbortSignal) => {
-    if (now.current.waiting || !now.current.usable) return Promise.resolve({ delivered: false });
+    // After Cancel, a view may not ask again until the customer has gone back to it.
+    if (now.current.hasFocus()) now.current.cancelled = false;
+    const { waiting, usable, cancelled } = now.current;
+    if (waiting || cancelled || !usable) return Promise.resolve({ delivered: false });
     now.current.waiting = true;
     return new Promise<Outcome>((resolve) => {
       function settle(outcome: Outcome) {
@@ -71,7 +78,12 @@ function useRequests({ socket, turn, place, stage, requests, delivery, result }:
     const body = { turn, place, part, earlier: requests, confirmed: true, ...pending.wish };
     if ((await answer(socket, "view_request", body)).reason) pending.settle({ delivered: false });
   }
-  return { ask, confirm, asking: pending?.earlier === undefined ? pending : null };
+
+  function cancel() {
+    now.current.cancelled = true;
+    pending?.settle({ delivered: false });
+  }
+  return { ask, confirm, cancel, asking: pending?.earlier === undefined ? pending : null };
 }
 
 export default function View({ title, part = "", ...standing }: Standing & { title: string; part?: string }) {
@@ -79,9 +91,15 @@ export default function View({ title, part = "", ...standing }: Standing & { tit
   const [resource, setResource] = React.useState<Resource | null>();
   const [proxy, setProxy] = React.useState<Window | null>(null);
   const [height, setHeight] = React.useState(240);
-  const { ask, confirm, asking } = useRequests(standing, part);
+  const frame = React.useRef<HTMLIFrameElement>(null);
+  const { ask, confirm, cancel, asking } = useRequests(standing, part, () => document.activeElement === frame.current);
   const still = React.useRef(height);
   if (!asking) still.current = height; // the confirmation stays where it appeared
+
+  React.useEffect(() => {
+    // Or the view could move on to other figures than those that Confirm would send.
+    if (frame.current) frame.current.inert = asking !== null;
+  }, [asking]);
 
   React.useEffect(() => {
     fetch(address)
@@ -103,6 +121,7 @@ export default function View({ title, part = "", ...standing }: Standing & { tit
       </header>
       {resource && (
         <iframe
+          ref={frame}
           title={title}
           src="/sandbox"
           sandbox="allow-scripts allow-forms"
@@ -111,9 +130,7 @@ export default function View({ title, part = "", ...standing }: Standing & { tit
           onLoad={({ currentTarget }) => setProxy(currentTarget.contentWindow)}
         />
       )}
-      {asking && (
-        <Confirmation wish={asking.wish} confirm={confirm} cancel={() => asking.settle({ delivered: false })} />
-      )}
+      {asking && <Confirmation wish={asking.wish} confirm={confirm} cancel={cancel} />}
       {standing.note && <footer className="fd-small">{standing.note}</footer>}
     </section>
   );
