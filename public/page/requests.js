@@ -1,9 +1,10 @@
-// Four of Chainlit's requests need a hand.
+// Some of Chainlit's requests need a hand.
 import { page, t } from "./page.js";
 import { signOut } from "./sign-out.js";
 
 const realFetch = window.fetch;
 const elementSources = new Map();
+const ENDING_MS = 1000; // for the socket to say why the login ended
 const never = new Promise(() => {});
 let lastUser;
 
@@ -26,6 +27,13 @@ async function elementSource(path) {
   return response.clone();
 }
 
+/** A 401 sends it to the sign-in page. Not while our toast, which keeps the thread in view, offers that. */
+async function unlessEnded(response) {
+  if (response.status !== 401) return response;
+  await new Promise((resolve) => setTimeout(resolve, ENDING_MS));
+  return document.documentElement.hasAttribute("data-ended") ? never : response;
+}
+
 window.fetch = (resource, options) => {
   const { pathname } = new URL(resource.url ?? resource, location.href);
   if (pathname.startsWith("/public/elements/")) return elementSource(pathname);
@@ -34,6 +42,6 @@ window.fetch = (resource, options) => {
   if (pathname === "/set-session-cookie") return Promise.resolve(Response.json({}));
   // It would then reload this thread's address, and the next person to sign in would be sent there.
   if (pathname === "/logout") return signOut(t("not_signed_out")).then(() => never);
-  const request = realFetch(resource, options);
+  const request = realFetch(resource, options).then(unlessEnded);
   return pathname === "/user" ? user(request) : request;
 };

@@ -103,8 +103,12 @@ def test_an_ended_session_offers_sign_in_and_keeps_the_text(site, keycloak, case
     chat.send("I accept")
 
     expect(chat.toast).to_contain_text("Your sign-in has ended")
+    chat.page.keyboard.press("Control+k")  # whatever Chainlit fetches now gets a 401
+    with chat.page.expect_response("**/project/threads"):
+        chat.page.get_by_role("combobox").fill("hello")
+    chat.page.keyboard.press("Escape")
     expect(chat.composer).to_have_value("I accept")
-    assert chat.snapshot() == before
+    chat.comes_to_show(before)
     calls = len(site.agent.calls)
     chat.toast.get_by_role("link", name="Sign in").click()
     submit_credentials(chat.page, casey.username, casey.password)

@@ -198,10 +198,10 @@ def test_deleting_a_thread_stops_its_turn_for_good(site, chat, agent):
 
 
 def test_each_fault_of_the_agent_is_a_plain_notice_with_a_reference(site, chat, agent):
-    page = Status(502, "<html>Traceback: secret</html>", {"Content-Type": "text/html"})
+    page = Status(502, "<html>Traceback: hunter2</html>", {"Content-Type": "text/html"})
     faults = [
-        ([Status(403, '{"message": "secret"}')], "could not be completed", "403", []),
-        ([Status(500, '{"error": "secret"}')], "could not be completed", "500", []),
+        ([Status(403, '{"message": "hunter2"}')], "could not be completed", "403", []),
+        ([Status(500, '{"error": "hunter2"}')], "could not be completed", "500", []),
         ([page], "could not be completed", "502", []),
         ([chunk("So far"), 0.1, CUT], "was interrupted", "was cut", ["Ask what happened"]),
         ([], "No answer came", "nothing to show", []),
@@ -214,7 +214,7 @@ def test_each_fault_of_the_agent_is_a_plain_notice_with_a_reference(site, chat, 
         expect(chat.notices.get_by_role("button")).to_have_text(buttons)
         reference = re.search(r"Reference: (\w{10})", chat.notices.nth(number).inner_text())[1]
         assert cause in site.app.logged(reference=reference)[-1]["cause"]
-    assert "secret" not in chat.page.content()
+    assert "hunter2" not in chat.page.content()
 
     agent.reset()
     chat.button("Try again").click()
