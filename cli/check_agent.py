@@ -19,7 +19,7 @@ from cli.errors import CommandError
 from cli.terminal import counted, moment, progress, show
 from conversation.call import Agent, Call, Caller
 from conversation.entries import Entry, Picker, Text, says_something
-from conversation.errors import TurnError, undelivered
+from conversation.errors import TurnError, empty, too_long, undelivered
 from conversation.turn import Outcome, Turn
 from conversation.values import storable
 from settings import AgentSettings
@@ -73,12 +73,11 @@ async def listen(agent: Agent, call: Call, report: "Report", seconds: float) -> 
     except TurnError as error:
         return error
     except TimeoutError:
-        detail = "the turn passed FRONTDESK_TURN_SECONDS"
-        return TurnError(Outcome.INTERRUPTED, "turn_too_long", detail, limit=f"{seconds:g}")
+        return too_long(seconds)
     finally:
         report.end_text()
     if not any(map(says_something, report.entries)):
-        return TurnError(Outcome.FAILED, "empty", "the agent sent nothing to show")
+        return empty()
     return None
 
 

@@ -59,3 +59,12 @@ def interrupted(detail: str) -> TurnError:
 
 def undelivered(detail: str) -> TurnError:
     return TurnError(Outcome.UNDELIVERED, "undelivered", detail)
+
+
+def too_long(seconds: float) -> TurnError:
+    detail = "the turn passed FRONTDESK_TURN_SECONDS"
+    return TurnError(Outcome.INTERRUPTED, "turn_too_long", detail, limit=f"{seconds:g}")
+
+
+def empty() -> TurnError:
+    return TurnError(Outcome.FAILED, "empty", "the agent sent nothing to show")

@@ -18,7 +18,7 @@ import structlog
 
 from conversation.call import Agent, Call, Caller
 from conversation.entries import Entry, Notice, Text, apply, says_something
-from conversation.errors import TurnError, failed, interrupted
+from conversation.errors import TurnError, empty, failed, interrupted, too_long
 from conversation.frames import FrameClock
 from conversation.turn import Outcome, Turn
 from persistence.database import StoreUnavailableError
@@ -126,13 +126,11 @@ class RunningTurn:
                     async for entry in entries:
                         self._add(entry)
         except TimeoutError:
-            detail = "the turn passed FRONTDESK_TURN_SECONDS"
-            too_long = TurnError(Outcome.INTERRUPTED, "turn_too_long", detail, limit=f"{seconds:g}")
-            raise self._halt or too_long from None
+            raise self._halt or too_long(seconds) from None
         finally:
             self._deadline = None
         if not any(map(says_something, (*self.turn.entries, *self._held))):
-            raise TurnError(Outcome.FAILED, "empty", "the agent sent nothing to show")
+            raise empty()
 
     def _add(self, entry: Entry) -> None:
         if not (self._turn.entries or self._unshown or self._held):
