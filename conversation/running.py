@@ -6,13 +6,13 @@ committed before it is shown.
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Callable, Coroutine, Iterable, Iterator
 from contextlib import aclosing
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import groupby
 from operator import attrgetter
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import structlog
 
@@ -21,7 +21,7 @@ from conversation.entries import Entry, Notice, Text, apply, says_something
 from conversation.errors import TurnError, empty, failed, interrupted, too_long
 from conversation.frames import FrameClock
 from conversation.turn import Outcome, Turn
-from persistence.database import StoreUnavailableError
+from persistence.database import StoreUnavailableError, to_the_end
 from persistence.turns import Piece, Turns
 from telemetry import AGENT_ERRORS, FAILED_WRITES, FIRST_TOKEN, TURNS
 
@@ -174,11 +174,11 @@ class RunningTurn:
         self.lost = not await self._persist(partial(self._store.finish, ended, memory))
         self._show(replace(self.turn, unsaved=False) if self.lost else ended)
 
-    async def _persist(self, write: Callable[[], Awaitable[T]]) -> T:
+    async def _persist(self, write: Callable[[], Coroutine[Any, Any, T]]) -> T:
         """Try until the database is back. Stop ends the waiting, but never a write half-way."""
         while True:
             try:
-                return await asyncio.shield(write())
+                return await to_the_end(write())
             except StoreUnavailableError as error:
                 FAILED_WRITES.inc()
                 self.write_failed(error)

@@ -2,9 +2,9 @@
 
 import asyncio
 import hashlib
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, contextmanager
-from typing import Any
+from collections.abc import AsyncIterator, Coroutine, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import Any, TypeVar
 
 import asyncpg
 from sqlalchemy import URL, Double, Executable, Row, Table, event, func, select
@@ -28,6 +28,7 @@ DRIVER_ERRORS = (
 )
 
 AnyRow = Row[*tuple[Any, ...]]
+T = TypeVar("T")
 
 
 class StoreUnavailableError(RefusedError):
@@ -88,6 +89,26 @@ def outages() -> Iterator[None]:
         raise StoreUnavailableError(getattr(error, "orig", None) or error) from error
 
 
+async def to_the_end(work: Coroutine[Any, Any, T]) -> T:
+    """Cancelling this ends the wait, but not the work.
+
+    A statement that is cancelled half-way can take its connection with it: SQLite's only one.
+    `asyncio.shield` would log an outage that comes after the wait has ended as a crash.
+    """
+    task = asyncio.create_task(work)
+    try:
+        await asyncio.wait([task])
+    except asyncio.CancelledError:
+        task.add_done_callback(forgive_an_outage)
+        raise
+    return task.result()
+
+
+def forgive_an_outage(task: asyncio.Task[Any]) -> None:
+    with suppress(StoreUnavailableError, asyncio.CancelledError):
+        task.result()
+
+
 def lock_key(name: str) -> int:
     return int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
 
@@ -108,8 +129,7 @@ class Database:
         self, statement: Executable, values: Mapping[str, Any] | None = None
     ) -> Sequence[AnyRow]:
         """Run one statement that is safe to repeat, and return its rows."""
-        # A statement that is cancelled half-way can take its connection with it: SQLite's only one.
-        return await asyncio.shield(self._run_or_reconnect(statement, values))
+        return await to_the_end(self._run_or_reconnect(statement, values))
 
     async def _run_or_reconnect(
         self, statement: Executable, values: Mapping[str, Any] | None
