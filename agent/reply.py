@@ -22,14 +22,14 @@ SSE = "text/event-stream"
 BACKLOG_BYTES = 32 * 1024  # a read this large means that the agent is ahead of us: read on
 LINGER_SECONDS = 1
 JSON = json.JSONDecoder(parse_float=Decimal, parse_constant=Decimal, strict=False)
-MAY_BE_UNSTORABLE = re.compile(r"\0|\\u(?:0000|[dD][89a-fA-F])")
+UNSTORABLE_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 
 
 def parse_json(text: str) -> Any:
     """JSON with exact numbers and storable strings. Raises ValueError for anything else."""
     try:
         value = JSON.decode(text)
-        return cleaned(value) if MAY_BE_UNSTORABLE.search(text) else value
+        return cleaned(value) if "\0" in text or UNSTORABLE_ESCAPE.search(text) else value
     except (RecursionError, ArithmeticError):
         raise ValueError("too deeply nested, or a number out of range") from None
 

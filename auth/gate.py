@@ -120,7 +120,8 @@ class Gate:
             return
         guard = SocketGuard(receive, send)
         with self._logins.watching(login.id, guard.login_ended):
-            await self._app({**socket.scope, "login": login}, guard.receive, guard.send)
+            scope = {**socket.scope, "login": login, "guard": guard}
+            await self._app(scope, guard.receive, guard.send)
 
     def _check_origin(self, headers: Headers) -> None:
         if headers.get("origin") != self._settings.public_url:

@@ -36,12 +36,13 @@ class SocketGuard:
         finally:
             self._waiting = None
 
-    async def send(self, message: Message) -> None:
+    async def send(self, *messages: Message) -> None:
         if self._stalled:
             raise ConnectionError("the tab stopped reading")
         try:
             async with asyncio.timeout(STALL_SECONDS):
-                await self._send(message)
+                for message in messages:
+                    await self._send(message)
         except TimeoutError:
             self._stalled = True  # if the tab wakes, it reconnects and is sent the thread afresh
             structlog.get_logger().info("closed a tab that stopped reading")

@@ -17,7 +17,7 @@ from agent.endpoint import Endpoint
 from cli.drawing import ENGLISH, lines_of, option_line
 from cli.errors import CommandError
 from cli.terminal import counted, moment, progress, show
-from conversation.call import Agent, Call, Caller
+from conversation.call import Agent, Call, Caller, Said
 from conversation.entries import Entry, Picker, Text, says_something
 from conversation.errors import TurnError, empty, too_long, undelivered
 from conversation.turn import Outcome, Turn
@@ -67,9 +67,9 @@ async def check_agent(
 
 async def listen(agent: Agent, call: Call, report: "Report", seconds: float) -> TurnError | None:
     try:
-        async with asyncio.timeout(seconds), aclosing(agent.answer(call)) as entries:
-            async for entry in entries:
-                report.add(entry)
+        async with asyncio.timeout(seconds), aclosing(agent.answer(call)) as answer:
+            async for said in answer:
+                report.add(said)
     except TurnError as error:
         return error
     except TimeoutError:
@@ -102,13 +102,13 @@ class Report:
         self._began = self._text_began = time.monotonic()
         self._chunks: list[str] = []
 
-    def add(self, entry: Entry) -> None:
-        if isinstance(entry, Text):
+    def add(self, said: Said) -> None:
+        if isinstance(said, str):
             self._text_began = self._text_began if self._chunks else time.monotonic()
-            self._chunks.append(entry.text)
+            self._chunks.append(said)
         else:
             self.end_text()
-            self._show(entry, time.monotonic())
+            self._show(said, time.monotonic())
 
     def end_text(self) -> None:
         text = Text(text="".join(self._chunks))

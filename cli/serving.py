@@ -22,6 +22,8 @@ from persistence.schema import migrate
 from settings import Settings
 from ui import chainlit_root
 
+# At Python's 700, the collector takes an eighth of a busy server's time, and finds next to nothing.
+YOUNG_OBJECTS = 20_000
 T = TypeVar("T")
 log = structlog.get_logger()
 
@@ -107,6 +109,7 @@ async def serve(settings: Settings, listener: socket.socket, ready: Callable[[],
                 ws_per_message_deflate=False,
             )
             gc.freeze()  # all that was imported stays; collections need not look at it
+            gc.set_threshold(YOUNG_OBJECTS)
             gc.enable()
             serving = asyncio.create_task(server.serve([listener]))
             ready()

@@ -38,6 +38,10 @@ class Call:
     memory: str | None = None  # what the protocol sets here is stored with the turn's ending
 
 
+# A token is a plain string: a model for each would cost more than reading it does.
+Said = str | Entry
+
+
 class Agent(Protocol):
-    def answer(self, call: Call) -> AsyncGenerator[Entry, None]:
+    def answer(self, call: Call) -> AsyncGenerator[Said, None]:
         """Yield the answer as it arrives. Raise TurnError for any ending but a complete one."""

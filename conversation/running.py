@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 import structlog
 
-from conversation.call import Agent, Call, Caller
+from conversation.call import Agent, Call, Caller, Said
 from conversation.entries import Entry, Notice, Text, apply, says_something
 from conversation.errors import TurnError, empty, failed, interrupted, too_long
 from conversation.frames import FrameClock
@@ -49,7 +49,7 @@ class RunningTurn:
         self._clock = clock
         self._changed = changed
         self._log = structlog.get_logger(reference=turn.reference, thread=str(turn.thread_id))
-        self._unshown: list[Text] = []  # joined once a frame, not once a token
+        self._tokens: list[str] = []  # joined once a frame
         self._held: list[Entry] = []  # an entry that is not committed yet, and all that followed it
         self._committing: asyncio.Task[None] | None = None
         self._unsealed: list[Entry] = []
@@ -57,6 +57,7 @@ class RunningTurn:
         self._failing_since: float | None = None
         self._sealed = 0
         self._characters = 0
+        self._has_spoken = False
         self._reported: set[str] = set()
         self._halt: TurnError | None = None
         self._deadline: asyncio.Timeout | None = None
@@ -64,9 +65,7 @@ class RunningTurn:
     @property
     def turn(self) -> Turn:
         """What a page should show now."""
-        if self._unshown:
-            self._turn = with_entries(self._turn, self._unshown)
-            self._unshown.clear()
+        self._join_tokens()
         return self._turn
 
     def halt(self, why: TurnError) -> None:
@@ -80,6 +79,7 @@ class RunningTurn:
 
     def unsaved_pieces(self) -> list[Piece]:
         """Seal what has arrived into a numbered piece, so that writing it twice is harmless."""
+        self._join_tokens()
         if entries := tuple(joined(self._unsealed)):
             self._unsaved.append(Piece(self._sealed, entries))
             self._sealed += 1
@@ -122,9 +122,9 @@ class RunningTurn:
     async def _listen(self, agent: Agent, call: Call, seconds: float) -> None:
         try:
             async with asyncio.timeout(0 if self._halt else seconds) as self._deadline:
-                async with aclosing(agent.answer(call)) as entries:
-                    async for entry in entries:
-                        self._add(entry)
+                async with aclosing(agent.answer(call)) as answer:
+                    async for said in answer:
+                        self._add(said)
         except TimeoutError:
             raise self._halt or too_long(seconds) from None
         finally:
@@ -132,22 +132,37 @@ class RunningTurn:
         if not any(map(says_something, (*self.turn.entries, *self._held))):
             raise empty()
 
-    def _add(self, entry: Entry) -> None:
-        if not (self._turn.entries or self._unshown or self._held):
-            if entry == Text(text=""):
-                return
+    def _add(self, said: Said) -> None:
+        if not self._has_spoken and said:
+            self._has_spoken = True
             FIRST_TOKEN.observe(time.monotonic() - self.began)
-        if isinstance(entry, Text) and not self._held:
-            if not self._unshown:
-                self._changed()
-            self._unshown.append(entry)
-            self._characters += len(entry.text)
-        elif isinstance(entry, Notice) and entry in (self._held or self.turn.entries)[-1:]:
-            return  # one notice serves a whole run of unreadable events
+        if not isinstance(said, str):
+            self._hold(said)
+            return
+        if not self._tokens:
+            self._changed()
+        self._tokens.append(said)
+
+    def _join_tokens(self) -> None:
+        words = "".join(self._tokens)
+        self._tokens.clear()
+        if not words:
+            return
+        text = Text(text=words)
+        self._characters += len(words)
+        self._unsealed.append(text)
+        if self._held:
+            self._held.append(text)
         else:
-            if not self._held:
-                self._committing = asyncio.create_task(self._commit_held())
-            self._held.append(entry)
+            self._turn = replace(self._turn, entries=apply(self._turn.entries, text))
+
+    def _hold(self, entry: Entry) -> None:
+        self._join_tokens()
+        if isinstance(entry, Notice) and entry in (self._held or self._turn.entries)[-1:]:
+            return  # one notice serves a whole run of unreadable events
+        if not self._held:
+            self._committing = asyncio.create_task(self._commit_held())
+        self._held.append(entry)
         self._unsealed.append(entry)
 
     async def _commit_held(self) -> None:
@@ -158,6 +173,7 @@ class RunningTurn:
             self.checkpointed(pieces, alive.get(self.id))
             if self.id not in alive:
                 return
+            self._join_tokens()
             while count < len(self._held) and isinstance(self._held[count], Text):
                 count += 1  # text waits only for what came before it
             self._show(with_entries(self.turn, self._held[:count]))
@@ -185,6 +201,7 @@ class RunningTurn:
                 await asyncio.sleep(RETRY_SECONDS)
 
     async def _next_frame(self) -> None:
+        self._join_tokens()
         if self._characters:  # the first token waits for nothing
             await self._clock.wait(self._characters)
 
@@ -210,7 +227,7 @@ class RunningTurn:
 
 
 def joined(entries: Iterable[Entry]) -> Iterator[Entry]:
-    """Each run of text as one entry, so that a long answer is not copied for each of its tokens."""
+    """Each run of text as one entry, so that a long answer is not copied for each of its frames."""
     for kind, run in groupby(entries, type):
         if kind is Text:
             yield Text(text="".join(map(attrgetter("text"), run)))

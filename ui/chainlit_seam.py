@@ -71,6 +71,6 @@ def chainlit_app(
     oauth_providers.providers[:] = [keycloak]
     server.app.dependency_overrides[get_current_user] = signed_in_user
     server.app.add_exception_handler(RefusedError, refused)
-    server.sio.handlers["/"] = Sockets(server.sio, services).handlers
+    server.sio.handlers["/"] = Sockets(services).handlers
     server.sio.eio.transports = ["websocket"]
     return server.app

@@ -5,6 +5,7 @@ An ended turn is never rewritten, so all of that is worked out here, the same wa
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 from uuid import UUID
 
 from conversation.actions import VIEW_CALL, Stage, actions_on, stage_of
@@ -69,15 +70,14 @@ class Ending:
     may_ask: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Item:
+class Item(NamedTuple):
     """An entry with all else that decides its look, so that equal items look the same."""
 
     place: int
     entry: Entry
     growing: bool = False
     fate: Fate = Fate()
-    use: Use = field(default_factory=Use)
+    use: Use = Use()
     ending: Ending = Ending()
     unfinished: bool = False  # work that will never report how it ended
 

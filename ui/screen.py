@@ -5,7 +5,7 @@ Opening a thread and following it use the same drawing, so a live page equals a 
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any, assert_never
+from typing import Any, NamedTuple, assert_never
 
 import structlog
 
@@ -33,8 +33,7 @@ FIRST_ROWS = 50
 Event = tuple[str, Any]
 
 
-@dataclass(frozen=True, slots=True)
-class Bubble:
+class Bubble(NamedTuple):
     step: dict[str, Any]
     elements: tuple[dict[str, Any], ...] = ()
 
@@ -44,13 +43,27 @@ class Drawn:
     """One turn as the tab has it."""
 
     turn: Turn
-    bubbles: dict[str, Bubble] = field(default_factory=dict)
+    opening: Sequence[Bubble] = ()
     items: dict[int, tuple[Item, list[Bubble]]] = field(default_factory=dict)
     growing: dict[int, GrowingText] = field(default_factory=dict)
 
     @property
+    def bubbles(self) -> list[Bubble]:
+        return [*self.opening, *(bubble for _, drawn in self.items.values() for bubble in drawn)]
+
+    @property
     def in_use(self) -> bool:
         return any(may_change(item) for item, _ in self.items.values())
+
+    def lacks_only_text(self, turn: Turn) -> bool:
+        """Whether this is the same turn, with nothing new but more of the text that it ends in."""
+        before = self.turn
+        return (
+            turn.number == before.number
+            and not (turn.outcome or turn.unsaved or before.unsaved)
+            and len(turn.entries) - 1 in self.growing
+            and turn.entries[:-1] == before.entries[:-1]
+        )
 
 
 class Screen:
@@ -67,7 +80,7 @@ class Screen:
         bubbles = [earlier_button(turns[0])] if turns[0].number > 1 else []
         for index, drawn in enumerate(self._tail):
             self._draw(drawn, turns[index + 1 :])
-            bubbles += drawn.bubbles.values()
+            bubbles += drawn.bubbles
         self._forget_settled()
         return {
             "id": str(turns[0].thread_id),
@@ -76,6 +89,8 @@ class Screen:
         }
 
     def update(self, changed: Sequence[Turn]) -> list[Event]:
+        if len(changed) == 1 and self._tail and self._tail[-1].lacks_only_text(changed[0]):
+            return self._redraw_text(self._tail[-1], changed[0])  # as in most frames
         by_number = {drawn.turn.number: drawn for drawn in self._tail}
         # Earlier turns keep their look while one streams, unless it carries out their tool calls.
         only_grew = all(t.number in by_number and not (t.outcome or t.binding) for t in changed)
@@ -94,6 +109,12 @@ class Screen:
         self._forget_settled()
         return events
 
+    def _redraw_text(self, drawn: Drawn, turn: Turn) -> list[Event]:
+        item = Item(len(turn.entries) - 1, turn.entries[-1], growing=True)
+        before, after = drawn.items[item.place][1], self._of(item, drawn)
+        drawn.turn, drawn.items[item.place] = turn, (item, after)
+        return list(differences(before, after))
+
     def _forget_settled(self) -> None:
         for index in range(len(self._tail) - 1, 0, -1):
             if self._tail[index].turn.delivery in ("answered", "unknown"):
@@ -104,17 +125,15 @@ class Screen:
     def _draw(self, drawn: Drawn, later: Sequence[Turn]) -> None:
         turn = drawn.turn
         if turn.outcome is Outcome.WITHDRAWN:
-            drawn.bubbles = {}
+            drawn.opening, drawn.items = (), {}
             return
-        bubbles, items = list(opening_bubbles(turn)), {}
+        items = {}
         for item in items_of(turn, later):
             known = drawn.items.get(item.place)
             items[item.place] = (
                 known if known and known[0] == item else (item, self._of(item, drawn))
             )
-            bubbles += items[item.place][1]
-        drawn.items = items
-        drawn.bubbles = {bubble.step["id"]: bubble for bubble in bubbles}
+        drawn.opening, drawn.items = opening_bubbles(turn), items
 
     def _of(self, item: Item, drawn: Drawn) -> list[Bubble]:
         try:
@@ -141,16 +160,15 @@ class Screen:
 
 def escaped(prose: Prose, place: int, drawn: Drawn) -> str:
     if prose.growing:
-        return drawn.growing.setdefault(place, GrowingText()).show(prose.markdown, final=False)
+        drawn.growing[place] = drawn.growing.get(place) or GrowingText()
+        return drawn.growing[place].show(prose.markdown, final=False)
     grown = drawn.growing.pop(place, None)
     return grown.show(prose.markdown, final=True) if grown else for_page(prose.markdown)
 
 
-def opening_bubbles(turn: Turn) -> Iterator[Bubble]:
+def opening_bubbles(turn: Turn) -> tuple[Bubble, Bubble]:
     """The customer's message, and the run that Chainlit hangs its copy and feedback buttons on."""
-    yield Bubble(
-        {"id": str(turn.message_id), "type": "user_message", "name": "", "output": turn.said}
-    )
+    said = {"id": str(turn.message_id), "type": "user_message", "name": "", "output": turn.said}
     run: dict[str, Any] = {"id": str(turn.id), "type": "run", "name": "on_message", "output": ""}
     run["end"] = turn.outcome and turn.started_at.isoformat()
     if feedback := turn.feedback:
@@ -159,7 +177,7 @@ def opening_bubbles(turn: Turn) -> Iterator[Bubble]:
             "value": int(feedback.helpful),
             "comment": feedback.comment,
         }
-    yield Bubble(run)
+    return Bubble(said), Bubble(run)
 
 
 def component(step: dict[str, Any], elements: Iterable[dict[str, Any]]) -> Bubble:
@@ -212,14 +230,13 @@ def elements_of(view: View, url: str, language: Language) -> list[dict[str, Any]
             assert_never(view)
 
 
-def differences(before: dict[str, Bubble], after: dict[str, Bubble]) -> Iterator[Event]:
-    for step_id in before.keys() - after.keys():
+def differences(before: list[Bubble], after: list[Bubble]) -> Iterator[Event]:
+    gone = {bubble.step["id"]: bubble for bubble in before}
+    pairs = [(gone.pop(bubble.step["id"], None), bubble) for bubble in after]
+    for step_id, bubble in gone.items():
         yield "delete_message", {"id": step_id}
-        yield from (
-            ("remove_element", {"id": element["id"]}) for element in before[step_id].elements
-        )
-    for step_id, bubble in after.items():
-        old = before.get(step_id)
+        yield from (("remove_element", {"id": element["id"]}) for element in bubble.elements)
+    for old, bubble in pairs:
         if old is bubble:
             continue
         if old is None or old.elements != bubble.elements:

@@ -1,13 +1,16 @@
 """The socket events that we take, in place of all of Chainlit's. Only text and ids are read."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any
 from uuid import UUID
 
 from pydantic import BaseModel, BeforeValidator, Field, StrictBool, StrictInt, ValidationError
-from socketio import AsyncServer
+from pydantic_core import to_json
 from socketio.exceptions import ConnectionRefusedError as SocketRefusedError
 
+from auth.socket_guard import SocketGuard
 from conversation.actions import Press, Request
 from conversation.answers import Choice
 from conversation.approvals import Verdict
@@ -16,6 +19,7 @@ from conversation.values import storable
 from persistence.threads import LAST_NUMBER
 from telemetry import OPEN_SOCKETS, REFUSALS
 from ui.language import language_for
+from ui.screen import Event
 from ui.tab import Services, Tab
 
 
@@ -61,11 +65,21 @@ class ViewRequest(Place):
 
 
 MALFORMED = {"reason": "bad_request"}
+EVENT = "42"  # an Engine.IO message that holds a Socket.IO event
+
+
+async def emit(socket: SocketGuard, events: Sequence[Event]) -> None:
+    """Write Socket.IO's events straight to the socket.
+
+    Its own `emit` costs two tasks an event, and queues without end for a tab that reads slowly.
+    """
+    frames = [{"type": "websocket.send", "text": EVENT + to_json(e).decode()} for e in events]
+    with suppress(OSError, RuntimeError):  # uvicorn's two ways to say that the socket has closed
+        await socket.send(*frames)
 
 
 class Sockets:
-    def __init__(self, server: AsyncServer, services: Services) -> None:
-        self._server = server
+    def __init__(self, services: Services) -> None:
         self._services = services
         self._tabs: dict[str, Tab] = {}
         self.handlers = {
@@ -86,10 +100,11 @@ class Sockets:
         except ValidationError:
             REFUSALS.labels("not_found").inc()
             raise SocketRefusedError("not found") from None
+        scope = environ["asgi.scope"]
         self._tabs[sid] = Tab(
             self._services,
-            partial(self._server.emit, to=sid),
-            environ["asgi.scope"]["login"],
+            partial(emit, scope["guard"]),
+            scope["login"],
             language_for(environ.get("HTTP_ACCEPT_LANGUAGE")),
             hello.thread_id,
         )

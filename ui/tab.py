@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
@@ -46,13 +46,13 @@ class Tab:
     def __init__(
         self,
         services: Services,
-        emit: Callable[[str, Any], Awaitable[None]],
+        send: Callable[[list[Event]], Coroutine[Any, Any, None]],
         login: Login,
         language: Language,
         thread_id: UUID | None,
     ) -> None:
         self._services = services
-        self._emit = emit
+        self._send = send
         self._login_id = login.id
         self._owner = login.customer_id
         self._language = language
@@ -155,22 +155,16 @@ class Tab:
                 "thread_id": str(feed.thread_id),
             }
             drawing = [("resume_thread", screen.open(turns))] if resumed else screen.update(turns)
-            state = state_of(turns[-1])
-            opening = announced(state, opened=resumed, first=not resumed)
+            opening = announced(turns[-1], opened=resumed, first=not resumed)
             await self._send([("first_interaction", began), *drawing, *opening])
             while True:
-                turns = await feed.changes()
-                state, before = state_of(turns[-1]), state
-                await self._send(
-                    screen.update(turns) + (announced(state) if state != before else [])
-                )
-                await spare_the_page(turns[-1])
+                before, turns = turns[-1], await feed.changes()
+                last = turns[-1]
+                same_state = (last.number, last.outcome) == (before.number, before.outcome)
+                await self._send(screen.update(turns) + ([] if same_state else announced(last)))
+                await spare_the_page(last)
         except RefusedError:
             await self._send([("task_end", {}), page_message("gone")])
-
-    async def _send(self, events: list[Event]) -> None:
-        for name, data in events:
-            await self._emit(name, data)
 
     def _login_ended(self, why: Ending) -> None:
         self._farewell = asyncio.create_task(self._send([page_message("login_ended", why=why)]))
@@ -194,10 +188,10 @@ def state_of(last: Turn) -> dict[str, Any]:
     }
 
 
-def announced(state: dict[str, Any], **flags: bool) -> list[Event]:
+def announced(last: Turn, **flags: bool) -> list[Event]:
     # The time lets the page show expiry by our clock, not the device's.
-    told = page_message("thread", now=time.time(), **state, **flags)
-    return [told, ("task_start" if state["running"] else "task_end", {})]
+    told = page_message("thread", now=time.time(), **state_of(last), **flags)
+    return [told, ("task_end" if last.outcome else "task_start", {})]
 
 
 def page_message(kind: str, **facts: object) -> Event:

@@ -15,7 +15,8 @@ from agent.ag_ui.speech import Speech
 from agent.ag_ui.thread import UNKNOWN, Thread
 from agent.ag_ui.tools import COMPONENTS, component_of
 from agent.reply import write_json
-from conversation.entries import Activity, ActivityState, Entry
+from conversation.call import Said
+from conversation.entries import Activity, ActivityState
 
 
 class Presenter:
@@ -39,12 +40,12 @@ class Presenter:
         self._concluded: set[str] = set()
         self._old_state = write_json(thread.history.state) if show_details else ""
 
-    def show(self, event: core.BaseEvent) -> list[Entry]:
+    def show(self, event: core.BaseEvent) -> Sequence[Said]:
         if type(event) is core.TextMessageContentEvent:
             return self.speech.add(event.message_id, event.delta)
         return list(self._entries(event))
 
-    def ending(self) -> Iterator[Entry]:
+    def ending(self) -> Iterator[Said]:
         if self._resumes:  # never drawn: a verdict is answered even by a run that says nothing
             yield Activity(key="resume", kind="state", state="done", resumed=True)
         if self._show_details and (state := write_json(self._history.state)) != self._old_state:
@@ -55,7 +56,7 @@ class Presenter:
                 yield from self._tool(pause.call_id, "asked")
             yield approval
 
-    def _entries(self, event: core.BaseEvent) -> Iterator[Entry]:
+    def _entries(self, event: core.BaseEvent) -> Iterator[Said]:
         match event:
             case core.TextMessageStartEvent(role="assistant" | None):
                 self.speech.open.add(event.message_id)
@@ -98,7 +99,7 @@ class Presenter:
             case {"activityType": "mcp-apps", "content": dict(content)}:
                 self.apps[message["id"]] = content
 
-    def _called(self, call_id: str) -> Iterator[Entry]:
+    def _called(self, call_id: str) -> Iterator[Said]:
         function = self._history.calls.get(call_id, {}).get("function")
         if not function or function["name"] not in COMPONENTS:
             yield from self._tool(call_id, "ready")
@@ -111,7 +112,7 @@ class Presenter:
             self._thread.showed(call_id, component)
             yield component
 
-    def _answered(self, call_id: str) -> Iterator[Entry]:
+    def _answered(self, call_id: str) -> Iterator[Said]:
         self._resumed.discard(call_id)
         self._concluded.add(call_id)
         if call_id in self._thread.refused and call_id not in self._begun:
@@ -120,7 +121,7 @@ class Presenter:
             call_id, "error" if self._history.results[call_id].get("error") else "done"
         )
 
-    def _snapshot(self) -> Iterator[Entry]:
+    def _snapshot(self) -> Iterator[Said]:
         """Show what only the snapshot brought. An agent may give old messages new ids in it."""
         messages = self._history.messages
         ids = {message["id"] for message in messages}
@@ -141,7 +142,7 @@ class Presenter:
             if (result := self._history.results.get(call_id)) and plain(result) != UNKNOWN:
                 yield from self._answered(call_id)
 
-    def _unstreamed(self, message: Json) -> Iterator[Entry]:
+    def _unstreamed(self, message: Json) -> Iterator[Said]:
         known = (self._old_messages, self.speech.spoken, self.speech.open)
         if not any(message["id"] in ids for ids in known):
             yield from self.speech.say(message["id"], plain(message))
@@ -150,7 +151,7 @@ class Presenter:
                 self._begun.add(call["id"])
                 yield from self._called(call["id"])
 
-    def _tool(self, call_id: str, state: ActivityState) -> Iterator[Entry]:
+    def _tool(self, call_id: str, state: ActivityState) -> Iterator[Said]:
         function = self._history.calls.get(call_id, {}).get("function")
         if not function or function["name"] in COMPONENTS:
             return
@@ -172,12 +173,12 @@ class Presenter:
 
     def _progress(
         self, kind: Literal["step", "subagent"], key: str, state: ActivityState, name: str = ""
-    ) -> Iterator[Entry]:
+    ) -> Iterator[Said]:
         key = f"{kind}:{key}"
         name = self._cards[key].name if key in self._cards else name
         return self._move(Activity(key=key, kind=kind, name=name, state=state))
 
-    def _move(self, card: Activity) -> Iterator[Entry]:
+    def _move(self, card: Activity) -> Iterator[Said]:
         if self._cards.get(card.key) != card:
             self._cards[card.key] = card
             yield card

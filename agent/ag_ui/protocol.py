@@ -18,8 +18,7 @@ from agent.ag_ui.thread import Thread
 from agent.ag_ui.tools import TOOLS
 from agent.endpoint import Endpoint, Sequel
 from agent.reply import Reply, parse_json, write_json
-from conversation.call import Call
-from conversation.entries import Entry
+from conversation.call import Call, Said
 from conversation.errors import TurnError, failed, interrupted
 from conversation.surfaces import Surfaces
 from conversation.turn import Turn, delivery_of
@@ -36,13 +35,13 @@ class AgUiAgent:
         self._endpoint = endpoint
         self._show_details = show_details
 
-    def answer(self, call: Call) -> AsyncGenerator[Entry, None]:
+    def answer(self, call: Call) -> AsyncGenerator[Said, None]:
         apps, action = Apps(self._endpoint, call, enabled=self._views), call.turn.action
         if action and action.server is not None:
             return apps.call_tool(action.server)
         return self._converse(call, apps)
 
-    async def _converse(self, call: Call, apps: Apps) -> AsyncGenerator[Entry, None]:
+    async def _converse(self, call: Call, apps: Apps) -> AsyncGenerator[Said, None]:
         recollection = await call.recall()
         thread = Thread.recalled(recollection, call.report)
         surfaces = Surfaces(call, thread.surfaces, recollection.missed, views=self._views)
@@ -79,7 +78,9 @@ class AgUiAgent:
                 yield entry
         except TurnError as error:
             delivered = delivery_of(error.outcome) != "not_sent"
-            for entry in (*presenter.speech.end_all(), *await surfaces.drawings(last=True)):
+            for text in presenter.speech.end_all():
+                yield text
+            for entry in await surfaces.drawings(last=True):
                 yield entry
             raise
         finally:
@@ -118,7 +119,7 @@ def user_action(turn: Turn) -> Json:
 
 async def read(
     reply: Reply, run: Run, presenter: Presenter, surfaces: Surfaces
-) -> AsyncGenerator[Entry, None]:
+) -> AsyncGenerator[Said, None]:
     async with aclosing(reply.events()) as events:
         async for event in events:
             try:

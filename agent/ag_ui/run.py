@@ -9,7 +9,7 @@ from agent.ag_ui.history import History
 from agent.ag_ui.interrupts import Pause, from_custom, from_outcome
 from agent.ag_ui.order import Order
 from agent.ag_ui.presenter import Presenter
-from conversation.entries import Entry
+from conversation.call import Said
 from conversation.errors import failed, interrupted
 
 ENDINGS = {EventType.CUSTOM, EventType.RUN_STARTED, EventType.RUN_FINISHED, EventType.RUN_ERROR}
@@ -24,9 +24,9 @@ class Run:
         self._presenter = presenter
         self._report = report
 
-    def take(self, data: str) -> list[Entry]:
+    def take(self, data: str) -> list[Said]:
         """Raises TurnError for an event that ends the turn badly."""
-        entries: list[Entry] = []
+        entries: list[Said] = []
         if decoded := decode(data, self._report):
             for event in self._chunks.expand(decoded):
                 self.order.check(event)

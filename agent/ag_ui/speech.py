@@ -3,8 +3,6 @@
 Messages may interleave on the wire, but one has the page at a time, and the others wait.
 """
 
-from conversation.entries import Entry, Text
-
 
 class Speech:
     def __init__(self) -> None:
@@ -19,36 +17,36 @@ class Speech:
         """The text of each message that is still waiting for the page."""
         return {message_id: "".join(deltas) for message_id, deltas in self._waiting.items()}
 
-    def add(self, message_id: str, delta: str) -> list[Entry]:
+    def add(self, message_id: str, delta: str) -> list[str]:
         if message_id == self._speaker:
-            return [Text(text=delta)]
+            return [delta]
         if not delta or message_id not in self.open:
             return []
         self._waiting.setdefault(message_id, []).append(delta)
         self.spoken.add(message_id)
         return self._next_speakers()
 
-    def end(self, message_id: str) -> list[Entry]:
+    def end(self, message_id: str) -> list[str]:
         self.open.discard(message_id)
         if message_id == self._speaker:
             self._speaker = None
         return self._next_speakers()
 
-    def say(self, message_id: str, text: str) -> list[Entry]:
+    def say(self, message_id: str, text: str) -> list[str]:
         self.open.add(message_id)
         return [*self.add(message_id, text), *self.end(message_id)]
 
-    def end_all(self) -> list[Entry]:
+    def end_all(self) -> list[str]:
         self.open.clear()
         self._speaker = None
         return self._next_speakers()
 
-    def _next_speakers(self) -> list[Entry]:
-        texts: list[Entry] = []
+    def _next_speakers(self) -> list[str]:
+        texts: list[str] = []
         while self._waiting and self._speaker is None:
             message_id = next(iter(self._waiting))
             gap = "" if self._last in (None, message_id) else "\n\n"
-            texts.append(Text(text=gap + "".join(self._waiting.pop(message_id))))
+            texts.append(gap + "".join(self._waiting.pop(message_id)))
             self._last = message_id
             self._speaker = message_id if message_id in self.open else None
         return texts

@@ -8,7 +8,8 @@ from pydantic import ValidationError
 
 from agent.events.models import EVENT, TYPES, A2ui, Blocked, Chunk, Done, Error
 from agent.reply import parse_json
-from conversation.entries import Entry, Notice, Text
+from conversation.call import Said
+from conversation.entries import Notice
 from conversation.errors import TurnError, failed
 from conversation.turn import Outcome
 
@@ -20,7 +21,7 @@ SSE_FRAME = re.compile(
 STRANDS_KEYS = {"event", "init_event_loop", "start", "start_event_loop"}
 NOT_JSON = object()
 
-Decoded = Entry | A2ui | Done | None
+Decoded = Said | A2ui | Done | None
 
 
 class Decoder:
@@ -59,9 +60,9 @@ class Decoder:
         """A reply that is one JSON value, and not a stream."""
         match value:
             case str(text) | {"result": str(text)}:
-                return Text(text=text)
+                return text
             case {"result": {"content": list(parts)}}:
-                return Text(text=text_of(parts))
+                return text_of(parts)
             case {"type": _} | {"error": _}:
                 return self._object("message", value)
             case _:
@@ -75,16 +76,16 @@ class Decoder:
         kind = value.get("type")
         kind = name if kind is None else kind
         if kind == "chunk" and isinstance(content := value.get("content"), str):
-            return Text(text=content)  # once a token, so not through the slower match
+            return content  # once a token, so not through the slower match
         match kind, value:
             case str(), _ if "type" not in value and value.get("error") is not None:
                 raise failed(f"the agent raised: {value['error']}")
             case str(), _ if kind in TYPES:
                 return self._ours(value | {"type": kind})
             case "AIMessageChunk", {"content": str(text)}:
-                return Text(text=text)
+                return text
             case "AIMessageChunk", {"content": list(parts)}:
-                return Text(text=text_of(parts))
+                return text_of(parts)
             case "message", _ if self._strands or not STRANDS_KEYS.isdisjoint(value):
                 return self._strands_frame(value)
             case _:
@@ -101,7 +102,7 @@ class Decoder:
             return self.unreadable(cause)
         match event:
             case Chunk():
-                return Text(text=event.content)
+                return event.content
             case Blocked():
                 raise TurnError(Outcome.BLOCKED, "blocked", "", message=event.message)
             case Error():
@@ -124,13 +125,13 @@ class Decoder:
             return None  # Strands says each word again, in a repr of its own state
         if text.strip() and not self._strings_are_events:
             self._strings_are_text = True
-        return Text(text=text)
+        return text
 
-    def _strands_frame(self, value: dict[str, Any]) -> Text | None:
+    def _strands_frame(self, value: dict[str, Any]) -> str | None:
         self._strands = True
         match value:
             case {"event": {"contentBlockDelta": {"delta": {"text": str(text)}}}}:
-                return Text(text=text)
+                return text
             case _:
                 return None
 

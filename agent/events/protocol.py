@@ -8,8 +8,8 @@ from agent.endpoint import Endpoint
 from agent.events.decoder import Decoder
 from agent.events.models import A2ui, Done
 from agent.reply import Reply, parse_json, write_json
-from conversation.call import Call
-from conversation.entries import Entry, GeneratedView, Text
+from conversation.call import Call, Said
+from conversation.entries import GeneratedView
 from conversation.errors import TurnError
 from conversation.surfaces import Surfaces
 
@@ -19,12 +19,12 @@ class EventsAgent:
         self._endpoint = endpoint
         self._views = views
 
-    async def answer(self, call: Call) -> AsyncGenerator[Entry, None]:
+    async def answer(self, call: Call) -> AsyncGenerator[Said, None]:
         surfaces, error = None, None  # recalled on first use, so that a plain turn reads nothing
         try:
             async with aclosing(self._events(call)) as events:
                 async for event in events:
-                    if type(event) is Text:  # isinstance is slow on models, and this is each token
+                    if isinstance(event, str):
                         yield event
                     elif isinstance(event, A2ui):
                         surfaces = surfaces or await self._surfaces(call)
@@ -52,7 +52,7 @@ class EventsAgent:
             call.report("generated_view needs FRONTDESK_GENERATED_VIEWS=true")
         return GeneratedView(title=view.title, html=view.html if self._views else "")
 
-    async def _events(self, call: Call) -> AsyncGenerator[Entry | A2ui, None]:
+    async def _events(self, call: Call) -> AsyncGenerator[Said | A2ui, None]:
         body = {
             "prompt": call.turn.prompt,
             "customer_name": call.caller.name,
@@ -71,7 +71,7 @@ class EventsAgent:
                     except TurnError:
                         await reply.linger()
                         raise
-                    if type(decoded) is Text:
+                    if isinstance(decoded, str):
                         yield decoded
                     elif isinstance(decoded, Done):
                         await reply.linger()
@@ -80,7 +80,7 @@ class EventsAgent:
                         yield decoded
 
 
-async def whole_answer(reply: Reply, decoder: Decoder) -> Entry | A2ui | None:
+async def whole_answer(reply: Reply, decoder: Decoder) -> Said | A2ui | None:
     try:
         decoded = decoder.whole_answer(await reply.json())
     except ValueError:

@@ -42,6 +42,10 @@ def a_turn(prompt="hello", **fields):
     return Turn(**basics | {"started_at": datetime.now(UTC), "prompt": prompt} | fields)
 
 
+def as_entry(said):
+    return Text(text=said) if isinstance(said, str) else said
+
+
 async def new_token():
     return "second-token"
 
@@ -53,8 +57,8 @@ async def collect(agent, turn=None, *, renew=new_token, frame_seconds=0):
         turn or a_turn(), caller, lambda: asyncio.sleep(frame_seconds), result.reports.append
     )
     try:
-        async for entry in agent.answer(call):
-            result.entries = apply(result.entries, entry)
+        async for said in agent.answer(call):
+            result.entries = apply(result.entries, as_entry(said))
     except TurnError as error:
         result.error = error
     return result

@@ -15,7 +15,7 @@ from conversation.entries import apply
 from conversation.errors import TurnError
 from conversation.memory import Recollection
 from conversation.turn import Outcome, Pick
-from tests.support.calls import Result, a_turn, agent_settings, new_token
+from tests.support.calls import Result, a_turn, as_entry, agent_settings, new_token
 
 IDS = {"threadId": "t", "runId": "r"}
 STARTED = {"type": "RUN_STARTED", **IDS}
@@ -70,8 +70,8 @@ class Conversation:
         call = Call(self.turn, caller, lambda: asyncio.sleep(0), result.reports.append, self.recall)
         try:
             async with aclosing(Endpoint(self.settings)) as endpoint:
-                async for entry in agent_for(self.settings, endpoint).answer(call):
-                    self.yielded.append(entry)
+                async for said in agent_for(self.settings, endpoint).answer(call):
+                    self.yielded.append(entry := as_entry(said))
                     result.entries = apply(result.entries, entry)
         except TurnError as error:
             result.error = error
