@@ -73,6 +73,7 @@ class Reply:
         self.turn_bytes = spent
         self.may_end = False  # the answer is whole: a cut or a silence is now only its end
         self._chunks = response.aiter_bytes()
+        self._all_read = response.extensions.get("all_read", lambda: False)
         self._call = call
         self._settings = settings
         self._event_bytes = 0  # since the last whole event: httpx-sse would buffer without end
@@ -112,6 +113,8 @@ class Reply:
             if data.endswith((b"\n\n", b"\r\n\r\n")):
                 self._event_bytes = 0  # heartbeats are no events, but do not add up to one
             self._check_event(self._event_bytes)
+            if self._all_read():
+                continue  # the turn can end at once, and its last entries be stored with its ending
             await (self._call.between_reads() if len(data) < BACKLOG_BYTES else asyncio.sleep(0))
         yield b"\n\n"  # completes a last event that has no blank line after it
 

@@ -66,7 +66,12 @@ class Transport(httpx.AsyncBaseTransport):
         except aiohttp.ClientError as error:
             # Only the name: aiohttp's own text can quote the request's headers.
             raise httpx.ReadError(type(error).__name__) from error
-        return httpx.Response(response.status, headers=response.raw_headers, stream=Body(response))
+        return httpx.Response(
+            response.status,
+            headers=response.raw_headers,
+            stream=Body(response),
+            extensions={"all_read": response.content.at_eof},
+        )
 
     async def aclose(self) -> None:
         await self._session.close()

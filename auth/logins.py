@@ -15,8 +15,8 @@ from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_expo
 from auth.keycloak import Keycloak, KeycloakUnreachableError, Tokens
 from auth.sealing import Seal
 from conversation.values import storable
-from persistence.database import StoreUnavailableError
 from persistence.logins import Customer, Login
+from persistence.outages import StoreUnavailableError
 from persistence.store import Store
 from settings import Settings
 

@@ -25,8 +25,8 @@ from auth.keycloak import (
 )
 from auth.logins import Logins, login_id
 from auth.sealing import Seal
-from persistence.database import StoreUnavailableError
 from persistence.logins import Login
+from persistence.outages import StoreUnavailableError
 
 ATTEMPT = "attempt-"
 ATTEMPT_SECONDS = 30 * 60

@@ -14,7 +14,7 @@ from sqlalchemy import insert, text
 from benchmarks.script import WORDS, prose
 from conversation.entries import Text
 from persistence import tables
-from persistence.database import Database
+from persistence.store import open_database
 from persistence.threads import searchable, titled
 from persistence.turns import as_json
 
@@ -56,15 +56,15 @@ def past_threads(owner: str, count: int, turns: int, days_ago: int = 1) -> list[
 
 async def seed_frontdesk(url: str, threads: Sequence[PastThread]) -> None:
     owners = [{"id": owner, "name": owner} for owner in {thread.owner for thread in threads}]
-    async with aclosing(Database(url, statement_seconds=None)) as database:
-        async with database.transaction() as connection:
+    async with aclosing(open_database(url, statement_seconds=None)) as database:
+        async with database.transaction() as run:
             new_customers = database.insert(tables.customers).on_conflict_do_nothing()
-            await connection.execute(new_customers, owners)
+            await run(new_customers, owners)
             for start in range(0, len(threads), BATCH_THREADS):
                 batch = threads[start : start + BATCH_THREADS]
                 turns = [row for thread in batch for row in frontdesk_turns(thread)]
-                await connection.execute(insert(tables.threads), list(map(frontdesk_thread, batch)))
-                await connection.execute(insert(tables.turns), turns)
+                await run(insert(tables.threads), list(map(frontdesk_thread, batch)))
+                await run(insert(tables.turns), turns)
         if not database.file:  # as autovacuum would have by now; nothing analyses SQLite
             await database.run(text("VACUUM ANALYZE"))
 

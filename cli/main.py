@@ -232,7 +232,7 @@ def hold(
 
 def explanation(error: Exception) -> str | None:
     """What to tell the operator, if the fault is theirs to put right and not ours."""
-    from persistence.database import StoreUnavailableError
+    from persistence.outages import StoreUnavailableError
     from persistence.schema import SchemaError
     from settings import SettingsError
 

@@ -10,7 +10,7 @@ from uuid import UUID
 
 from conversation.running import RunningTurn
 from conversation.turn import Turn
-from persistence.database import StoreUnavailableError
+from persistence.outages import StoreUnavailableError
 from persistence.threads import LAST_NUMBER, Threads
 
 OUTAGE_SECONDS = 0.25

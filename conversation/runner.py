@@ -17,7 +17,7 @@ from conversation.feed import Feed
 from conversation.frames import FrameClock
 from conversation.running import RunningTurn
 from conversation.turn import Outcome, Turn
-from persistence.database import StoreUnavailableError
+from persistence.outages import StoreUnavailableError
 from persistence.store import Store
 from persistence.turns import Turns
 from settings import Settings

@@ -21,7 +21,7 @@ from conversation.entries import Entry, Notice, Text, apply, says_something
 from conversation.errors import TurnError, empty, failed, interrupted, too_long
 from conversation.frames import FrameClock
 from conversation.turn import Outcome, Turn
-from persistence.database import StoreUnavailableError, to_the_end
+from persistence.outages import StoreUnavailableError, to_the_end
 from persistence.turns import Piece, Turns
 from telemetry import AGENT_ERRORS, FAILED_WRITES, FIRST_TOKEN, TURNS
 

@@ -3,12 +3,23 @@
 import re
 from collections.abc import Callable
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import simplejson
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetCoreSchemaHandler,
+    GetPydanticSchema,
+)
+from pydantic_core import CoreSchema, core_schema
+from pydantic_core.core_schema import SerSchema
 
 MOST_DIGITS = 60  # written out, 1e999999999 would fill the memory
+A_NUMBER = f"a finite number of at most {MOST_DIGITS} digits"
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)")
 Json = dict[str, Any]
@@ -25,12 +36,14 @@ def storable(text: str) -> str:
 
 def writable(number: Decimal) -> Decimal:
     if not number.is_finite() or max(len(str(number)), abs(number.adjusted())) > MOST_DIGITS:
-        raise ValueError(f"must be a finite number of at most {MOST_DIGITS} digits")
+        raise ValueError(f"must be {A_NUMBER}")
     return number
 
 
 def as_text(value: Any) -> Any:
     match value:
+        case str():
+            return value
         case None:
             return ""
         case bool():
@@ -64,9 +77,30 @@ def with_numbers(value: Any, convert: Callable[[Decimal], object]) -> Any:
             return value
 
 
-Amount = Annotated[Decimal, AfterValidator(writable)]
+def shortcut(usual: CoreSchema, written: CoreSchema, fault: str) -> GetPydanticSchema:
+    """Take a value in its usual form with no call into Python: a schedule has thousands."""
+
+    def either(source: Any, schema_of: GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.union_schema(
+            [usual, schema_of(source)],
+            mode="left_to_right",
+            custom_error_type="value",
+            custom_error_message=fault,
+            serialization=cast(SerSchema, written),
+        )
+
+    return GetPydanticSchema(either, lambda union, describe: describe(union["choices"][1]))
+
+
+TEXT, DECIMAL = core_schema.str_schema(strict=True), core_schema.decimal_schema(allow_inf_nan=True)
+PLAIN_AMOUNT = core_schema.str_schema(strict=True, pattern=r"^-?[0-9]{1,25}(\.[0-9]{1,25})?$")
+Amount = Annotated[
+    Decimal,
+    AfterValidator(writable),
+    shortcut(core_schema.chain_schema([PLAIN_AMOUNT, DECIMAL]), DECIMAL, f"must be {A_NUMBER}"),
+]
 AsText = BeforeValidator(as_text, json_schema_input_type=str | float | bool | None)
-Cell = Annotated[str, AsText]
+Cell = Annotated[str, AsText, shortcut(TEXT, TEXT, f"must be text, or {A_NUMBER}")]
 Label = Annotated[str, Field(pattern=r"\S"), AsText]
 
 

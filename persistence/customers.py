@@ -8,7 +8,7 @@ from uuid import UUID
 from sqlalchemy import func, select
 
 from conversation.turn import Turn
-from persistence.database import AnyRow, Database
+from persistence.database import Database, Row
 from persistence.tables import customers, decisions, logins, memories, threads, turns
 from persistence.threads import THREADS, TURNS, Thread, Threads, searchable, turn_of
 
@@ -54,11 +54,12 @@ class Customers:
     async def _resembling(self, name: str) -> AsyncIterator[Account]:
         """Compared here, because SQL's own folding of letter case may stop at ASCII."""
         wanted = searchable(name)
-        async with self._database.transaction() as connection:
-            async for rows in (await connection.stream(ACCOUNTS)).partitions(ROWS_A_FETCH):
-                for row in rows:
-                    if wanted in map(searchable, filter(None, (row.id, row.username, row.email))):
-                        yield Account(*row)
+        query = rest = ACCOUNTS.order_by(customers.c.id).limit(ROWS_A_FETCH)
+        while batch := [Account(*row) for row in await self._database.run(rest)]:
+            for each in batch:
+                if wanted in map(searchable, filter(None, (each.id, each.username, each.email))):
+                    yield each
+            rest = query.where(customers.c.id > batch[-1].id)
 
     async def held(self) -> list[Account]:
         query = ACCOUNTS.where(customers.c.held_since.is_not(None)).order_by(customers.c.held_since)
@@ -83,13 +84,13 @@ class Customers:
             return Conversation(Thread(*thread), hidden, found, memory)
         return None
 
-    async def logins(self, owner: str) -> list[AnyRow]:
+    async def logins(self, owner: str) -> list[Row]:
         """When and in which Keycloak session. Never the tokens, nor the cookie's hash."""
         query = select(*logins.c["session_id", "authenticated_at", "created_at", "active_at"])
         query = query.where(logins.c.customer_id == owner).order_by(logins.c.created_at)
         return list(await self._database.run(query))
 
-    async def decisions(self, owner: str) -> AsyncIterator[AnyRow]:
+    async def decisions(self, owner: str) -> AsyncIterator[Row]:
         """One at a time, the oldest first: a receipt holds all that its turn showed."""
         ids = select(decisions.c.id).where(decisions.c.customer_id == owner)
         whole = select(*decisions.c["record", "delivery", "receipt"])

@@ -10,6 +10,8 @@ from persistence.database import Database
 from persistence.tables import customers, logins
 
 IDS_A_QUERY = 5000
+ADD = insert(logins)
+CHANGE = update(logins).where(logins.c.id == bindparam("login"))
 FIND = select(logins, customers.c.name).join(customers).where(logins.c.id == bindparam("login"))
 
 
@@ -36,38 +38,31 @@ class Login:
 class LoginRows:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._existing = select(logins.c.id).where(database.among(logins.c.id, "ids"))
         self.lock = database.lock
 
     async def add(self, customer: Customer, login: Login) -> None:
         details = {"name": customer.name, "username": customer.username, "email": customer.email}
         upsert = self._database.insert(customers).values(id=customer.id, **details)
-        async with self._database.transaction() as connection:
-            await connection.execute(
-                upsert.on_conflict_do_update(index_elements=["id"], set_=details)
-            )
-            await connection.execute(
-                insert(logins), {c.name: getattr(login, c.name) for c in logins.c}
-            )
+        async with self._database.transaction() as run:
+            await run(upsert.on_conflict_do_update(index_elements=["id"], set_=details))
+            await run(ADD, {column.name: getattr(login, column.name) for column in logins.c})
 
     async def find(self, login_id: str) -> Login | None:
         rows = await self._database.run(FIND, {"login": login_id})
         return Login(*rows[0]) if rows else None
 
     async def touch(self, login_id: str, now: datetime) -> None:
-        await self._database.run(
-            update(logins).where(logins.c.id == login_id).values(active_at=now)
-        )
+        await self._database.run(CHANGE, {"login": login_id, "active_at": now})
 
     async def save_tokens(self, login_id: str, tokens: str) -> None:
-        await self._database.run(
-            update(logins).where(logins.c.id == login_id).values(tokens=tokens)
-        )
+        await self._database.run(CHANGE, {"login": login_id, "tokens": tokens})
 
     async def missing(self, login_ids: Collection[str]) -> set[str]:
         ids, gone = list(login_ids), set(login_ids)
         for start in range(0, len(ids), IDS_A_QUERY):
-            query = select(logins.c.id).where(logins.c.id.in_(ids[start : start + IDS_A_QUERY]))
-            gone -= {row.id for row in await self._database.run(query)}
+            some = {"ids": ids[start : start + IDS_A_QUERY]}
+            gone -= {row.id for row in await self._database.run(self._existing, some)}
         return gone
 
     async def remove(self, login_id: str) -> list[Login]:

@@ -10,9 +10,8 @@ from datetime import UTC, datetime
 from uuid import UUID
 
 from sqlalchemy import ColumnElement, and_, delete, exists, func, select, text, update
-from sqlalchemy.ext.asyncio import AsyncConnection
 
-from persistence.database import AnyRow
+from persistence.database import Row, Run
 from persistence.store import Store
 from persistence.tables import customers, decisions, logins, threads, turns
 
@@ -60,25 +59,25 @@ class Retention:
     async def release(self, owner: str) -> list[UUID]:
         """End a hold, and delete the threads that the customer deleted under it."""
         release = update(customers).where(customers.c.id == owner).values(held_since=None)
-        async with self._database.transaction() as connection:
-            await connection.execute(release)
-            gone = await remove(connection, threads.c.customer_id == owner, threads.c.hidden)
+        async with self._database.transaction() as run:
+            await run(release)
+            gone = await remove(run, threads.c.customer_id == owner, threads.c.hidden)
         return self._announced(gone)
 
     async def check_erasable(self, owner: str) -> None:
-        async with self._database.transaction() as connection:
-            await lock_erasable(connection, owner)
+        async with self._database.transaction() as run:
+            await lock_erasable(run, owner)
 
     async def erase(self, owner: str, *, with_decisions: bool) -> Erased:
         """All of it or none."""
         sign_out = delete(logins).where(logins.c.customer_id == owner).returning(logins.c.id)
-        async with self._database.transaction() as connection:
-            await lock_erasable(connection, owner)
-            login_ids = (await connection.scalars(sign_out)).all()
-            gone = await remove(connection, threads.c.customer_id == owner)
-            await connection.execute(delete(customers).where(customers.c.id == owner))
+        async with self._database.transaction() as run:
+            await lock_erasable(run, owner)
+            login_ids = [row.id for row in await run(sign_out)]
+            gone = await remove(run, threads.c.customer_id == owner)
+            await run(delete(customers).where(customers.c.id == owner))
             if with_decisions:
-                await connection.execute(delete(decisions).where(decisions.c.customer_id == owner))
+                await run(delete(decisions).where(decisions.c.customer_id == owner))
         for id in login_ids:
             self._signals.send("login", f"{id} signed_out")
         if self._database.file:  # or the text would stay in the write-ahead log
@@ -90,7 +89,7 @@ class Retention:
         [(count,)] = await self._database.run(query)
         return int(count)
 
-    async def idle(self, since: datetime) -> AsyncIterator[Sequence[AnyRow]]:
+    async def idle(self, since: datetime) -> AsyncIterator[Sequence[Row]]:
         """Batches of thread and customer ids. Each starts where the last ended: one pass in all."""
         query = select(threads.c.id, threads.c.customer_id).where(purgeable(since))
         query = rest = query.order_by(threads.c.id).limit(BATCH_THREADS)
@@ -98,13 +97,13 @@ class Retention:
             yield batch
             rest = query.where(threads.c.id > batch[-1].id)
 
-    async def purge(self, batch: Sequence[AnyRow], since: datetime) -> list[UUID]:
+    async def purge(self, batch: Sequence[Row], since: datetime) -> list[UUID]:
         """Delete those of a batch that may still be deleted."""
         owners = select(customers.c.id).where(customers.c.id.in_({r.customer_id for r in batch}))
         listed = threads.c.id.in_([row.id for row in batch])
-        async with self._database.transaction() as connection:
-            await connection.execute(owners.order_by(customers.c.id).with_for_update())
-            gone = await remove(connection, listed, purgeable(since))
+        async with self._database.transaction() as run:
+            await run(owners.order_by(customers.c.id).with_for_update())
+            gone = await remove(run, listed, purgeable(since))
         return self._announced(gone)
 
     def _announced(self, thread_ids: list[UUID]) -> list[UUID]:
@@ -113,15 +112,15 @@ class Retention:
         return thread_ids
 
 
-async def remove(connection: AsyncConnection, *which: ColumnElement[bool]) -> list[UUID]:
-    return list(await connection.scalars(delete(threads).where(*which).returning(threads.c.id)))
+async def remove(run: Run, *which: ColumnElement[bool]) -> list[UUID]:
+    return [row.id for row in await run(delete(threads).where(*which).returning(threads.c.id))]
 
 
-async def lock_erasable(connection: AsyncConnection, owner: str) -> None:
+async def lock_erasable(run: Run, owner: str) -> None:
     # An update that changes nothing, because SQLite has no FOR UPDATE.
     lock = update(customers).where(customers.c.id == owner).values(name=customers.c.name)
-    if await connection.scalar(lock.returning(customers.c.held_since)):
+    if any(row.held_since for row in await run(lock.returning(customers.c.held_since))):
         raise HeldError
-    deciding = exists().where(turns.c.customer_id == owner, RUNNING, decisions.c.id == turns.c.id)
-    if await connection.scalar(select(deciding)):
+    deciding = and_(turns.c.customer_id == owner, RUNNING, decisions.c.id == turns.c.id)
+    if await run(select(turns.c.id).where(deciding)):
         raise DecidingError

@@ -7,7 +7,10 @@ from filelock import FileLock
 from sqlalchemy import Connection, column, func, inspect, select, table
 
 import migrations
-from persistence.database import Database, StoreUnavailableError, lock_key, outages
+from persistence.database import Database
+from persistence.outages import StoreUnavailableError, outages
+from persistence.postgresql import lock_key
+from persistence.store import open_database
 
 MIGRATIONS = Path(migrations.__path__[0])
 VERSION_TABLE = "frontdesk_schema_version"
@@ -42,14 +45,15 @@ async def current_version(database: Database) -> str | None:
 
 async def migrate(url: str, target: str = "head") -> str | None:
     """Returns the version that the database had before."""
-    database = Database(url, statement_seconds=None)
+    database = open_database(url)
     try:
         with file_lock(database):
             if (version := await current_version(database)) == known_versions()[-1]:
                 return version
             try:
-                async with database.transaction() as connection:
-                    return await connection.run_sync(upgrade, target)
+                with outages():
+                    async with database.engine.begin() as connection:
+                        return await connection.run_sync(upgrade, target)
             except StoreUnavailableError as error:
                 raise SchemaError(
                     f"The migration failed, and the database is unchanged. {error.detail}"

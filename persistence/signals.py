@@ -14,7 +14,7 @@ import asyncpg
 import structlog
 
 from persistence.address import sqlite_file
-from persistence.database import CONNECT_SECONDS, DRIVER_ERRORS
+from persistence.outages import CONNECT_SECONDS, DRIVER_ERRORS
 
 CHANNEL = "frontdesk"
 BATCH_SECONDS = 0.1  # NOTIFY serialises commits, so it stays out of the turns' own transactions

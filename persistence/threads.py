@@ -9,7 +9,6 @@ from uuid import UUID
 
 from sqlalchemy import (
     ColumnElement,
-    Select,
     and_,
     bindparam,
     delete,
@@ -24,7 +23,7 @@ from sqlalchemy import (
 from conversation.entries import STORED, Entries, apply
 from conversation.errors import RefusedError
 from conversation.turn import Feedback, Outcome, Pick, Turn
-from persistence.database import AnyRow, Database
+from persistence.database import Database, Row
 from persistence.tables import Moment, customers, decisions, pieces, threads, turns
 
 TITLE_CHARACTERS = 200
@@ -40,6 +39,11 @@ THIS_TURN = and_(
 THREADS = select(threads.c.id, threads.c.title, threads.c.created_at, threads.c.active_at)
 TURNS = select(*(column for column in turns.c if column is not turns.c.search_text))
 ONE_THREAD = THREADS.where(THIS_THREAD)
+LATEST_THREADS = (
+    THREADS.where(OWNED)
+    .order_by(threads.c.active_at.desc(), threads.c.id.desc())
+    .limit(bindparam("most"))
+)
 ONE_TURN = TURNS.where(THIS_TURN)
 LATEST_TURNS = (
     TURNS.where(turns.c.thread_id == bindparam("thread"), exists().where(THIS_THREAD))
@@ -72,7 +76,7 @@ def titled(text: str) -> dict[str, str]:
     return {"title": title, "search_title": searchable(title)}
 
 
-def turn_of(row: AnyRow) -> Turn:
+def turn_of(row: Row) -> Turn:
     return Turn(
         id=row.id,
         thread_id=row.thread_id,
@@ -105,14 +109,14 @@ class Threads:
         self, owner: str, most: int, after: tuple[datetime, UUID] | None = None, search: str = ""
     ) -> list[Thread]:
         """The most recently active first."""
-        query: Select[UUID, str, datetime, datetime] = THREADS.where(OWNED)
+        query = LATEST_THREADS
         if after:
             edge = tuple_(literal(after[0], Moment), literal(after[1], threads.c.id.type))
             query = query.where(tuple_(threads.c.active_at, threads.c.id) < edge)
         if search.strip():
             query = query.where(matching(search))
-        query = query.order_by(threads.c.active_at.desc(), threads.c.id.desc()).limit(most)
-        return [Thread(*row) for row in await self._database.run(query, {"owner": owner})]
+        rows = await self._database.run(query, {"owner": owner, "most": most})
+        return [Thread(*row) for row in rows]
 
     async def get(self, owner: str, thread_id: UUID) -> Thread:
         values = {"owner": owner, "thread": thread_id}
@@ -190,20 +194,18 @@ class Threads:
         held_since = customers.c.held_since
         customer = update(customers).where(customers.c.id == owner).values(held_since=held_since)
         hide = update(threads).where(THIS_THREAD).values(hidden=True).returning(threads.c.id)
-        async with self._database.transaction() as connection:
-            held = await connection.scalar(customer.returning(held_since))
-            only((await connection.execute(hide, {"owner": owner, "thread": thread_id})).all())
-            if await connection.scalar(
-                select(exists().where(running, decisions.c.id == turns.c.id))
-            ):
+        async with self._database.transaction() as run:
+            held = only(await run(customer.returning(held_since))).held_since
+            only(await run(hide, {"owner": owner, "thread": thread_id}))
+            if await run(select(turns.c.id).where(running, decisions.c.id == turns.c.id)):
                 raise RefusedError("deciding")
             if held:
-                await connection.execute(update(turns).where(running).values(stop_requested=True))
+                await run(update(turns).where(running).values(stop_requested=True))
             else:
-                await connection.execute(delete(threads).where(threads.c.id == thread_id))
+                await run(delete(threads).where(threads.c.id == thread_id))
 
 
-def only(rows: Sequence[AnyRow]) -> AnyRow:
+def only(rows: Sequence[Row]) -> Row:
     if not rows:
         raise RefusedError("not_found")
     return rows[0]

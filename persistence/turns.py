@@ -10,15 +10,14 @@ from dataclasses import dataclass, replace
 from uuid import UUID
 
 from sqlalchemy import and_, bindparam, case, delete, exists, func, insert, select, update
-from sqlalchemy.exc import IntegrityError
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from conversation.decision import Decision
 from conversation.entries import STORED, Entries, words_of
 from conversation.errors import RefusedError
 from conversation.memory import Recollection
 from conversation.turn import Turn
-from persistence.database import Database, DatabaseSeconds
+from persistence.database import Database, DatabaseSeconds, Run
+from persistence.outages import ConflictError
 from persistence.tables import customers, decisions, memories, pieces, threads, turns
 from persistence.threads import THIS_THREAD, TURNS, only, searchable, titled, turn_of
 
@@ -50,10 +49,11 @@ OTHERS_RUNNING = (
     .scalar_subquery()
 )
 INSERT_THREAD = insert(threads)
+INSERT_DECISION = insert(decisions)
 INSERT_TURN = insert(turns).values(lease_ends=NOW + bindparam("lease")).returning(OTHERS_RUNNING)
 RENEW = (
     update(turns)
-    .where(turns.c.id.in_(bindparam("ids", expanding=True)), RUNNING)
+    .where(RUNNING)
     .values(lease_ends=NOW + bindparam("lease"))
     .returning(turns.c.id, turns.c.stop_requested)
 )
@@ -88,6 +88,7 @@ class Turns:
     def __init__(self, database: Database, limits: Limits) -> None:
         self._database = database
         self._limits = limits
+        self._renew = RENEW.where(database.among(turns.c.id, "ids"))
         self._append = database.insert(pieces).on_conflict_do_nothing()
         remember = database.insert(memories)
         latest = {name: remember.excluded[name] for name in ("last_turn", "content")}
@@ -102,13 +103,13 @@ class Turns:
         is how a pick counts once: it is refused if the thread has moved on since it was checked.
         """
         try:
-            async with self._database.transaction() as connection:
-                await self._count(connection, owner)
-                turn = replace(turn, number=await take_number(connection, owner, turn))
-                await self._insert(connection, owner, turn)
+            async with self._database.transaction() as run:
+                await self._count(run, owner)
+                turn = replace(turn, number=await take_number(run, owner, turn))
+                await self._insert(run, owner, turn)
                 if decision:
-                    await record(connection, *decision)
-        except IntegrityError:
+                    await record(run, *decision)
+        except ConflictError:
             seen = exists().where(
                 turns.c.customer_id == owner, turns.c.message_id == turn.message_id
             )
@@ -116,14 +117,14 @@ class Turns:
             raise RefusedError("duplicate" if duplicate else "busy") from None
         return turn
 
-    async def _count(self, connection: AsyncConnection, owner: str) -> None:
-        count = await connection.scalar(COUNT_TURN, {"owner": owner})
-        if count is None:
+    async def _count(self, run: Run, owner: str) -> None:
+        counted = await run(COUNT_TURN, {"owner": owner})
+        if not counted:
             raise RefusedError("signed_out")  # erased a moment ago
-        if count > self._limits.per_minute:
+        if counted[0].turns_this_minute > self._limits.per_minute:
             raise RefusedError("too_fast", self._limits.per_minute)
 
-    async def _insert(self, connection: AsyncConnection, owner: str, turn: Turn) -> None:
+    async def _insert(self, run: Run, owner: str, turn: Turn) -> None:
         values = {
             "id": turn.id,
             "thread_id": turn.thread_id,
@@ -136,21 +137,21 @@ class Turns:
             "search_text": searchable(turn.said),
         }
         check = {"owner": owner, "turn": turn.id, "lease": self._limits.lease_seconds}
-        running = (await connection.execute(INSERT_TURN, values | check)).scalar_one()
+        [(running,)] = await run(INSERT_TURN, values | check)
         if running >= self._limits.at_once:
             raise RefusedError("too_many_at_once", self._limits.at_once)
 
     async def checkpoint(self, batch: Mapping[UUID, Sequence[Piece]]) -> dict[UUID, bool]:
         """Renew leases and append pieces. Says, of each turn still ours, if it should stop."""
-        async with self._database.transaction() as connection:
+        async with self._database.transaction() as run:
             values = {"ids": list(batch), "lease": self._limits.lease_seconds}
-            alive = {row.id: row.stop_requested for row in await connection.execute(RENEW, values)}
+            alive = {row.id: row.stop_requested for row in await run(self._renew, values)}
             if rows := [
                 {"turn_id": id, "position": piece.position, "entries": as_json(piece.entries)}
                 for id in alive
                 for piece in batch[id]
             ]:
-                await connection.execute(self._append, rows)
+                await run(self._append, rows)
         return alive
 
     async def finish(
@@ -167,17 +168,17 @@ class Turns:
         finish = FINISH_LAPSED if abandoned else FINISH
         if not (turn.pieces or turn.binding or memory):
             return bool(await self._database.run(finish, values))
-        async with self._database.transaction() as connection:
-            if not (await connection.execute(finish, values)).first():
+        async with self._database.transaction() as run:
+            if not await run(finish, values):
                 return False
             if turn.pieces:
-                await connection.execute(DROP_PIECES, {"turn": turn.id})
+                await run(DROP_PIECES, {"turn": turn.id})
             if memory:
                 kept = {"thread_id": turn.thread_id, "last_turn": turn.number, "content": memory}
-                await connection.execute(self._remember, kept)
+                await run(self._remember, kept)
             if turn.binding:
                 decision = update(decisions).where(decisions.c.id == turn.id)
-                await connection.execute(decision.values(delivery=turn.delivery))
+                await run(decision.values(delivery=turn.delivery))
         return True
 
     async def recall(self, turn: Turn) -> Recollection:
@@ -210,30 +211,29 @@ class Turns:
         await self._database.run(update(turns).where(RUNNING).values(lease_ends=0))
 
 
-async def take_number(connection: AsyncConnection, owner: str, turn: Turn) -> int:
+async def take_number(run: Run, owner: str, turn: Turn) -> int:
     now = turn.started_at
     if turn.number == 1:
         values = {"id": turn.thread_id, "customer_id": owner, "created_at": now, "active_at": now}
-        await connection.execute(INSERT_THREAD, values | titled(turn.said) | {"turn_count": 1})
+        await run(INSERT_THREAD, values | titled(turn.said) | {"turn_count": 1})
         return 1
     values = {"owner": owner, "thread": turn.thread_id, "now": now}
-    number: int = only((await connection.execute(NEXT_NUMBER, values)).all()).turn_count
+    number: int = only(await run(NEXT_NUMBER, values)).turn_count
     if turn.number not in (0, number):
         raise RefusedError("picker_closed")
     return number
 
 
-async def record(connection: AsyncConnection, decision: Decision, receipt: str) -> None:
-    await connection.execute(
-        insert(decisions).values(
-            id=decision.id,
-            customer_id=decision.customer_id,
-            thread_id=decision.conversation_id,
-            decided_at=decision.decided_at,
-            question=decision.question,
-            answer=decision.answer.label,
-            delivery="sending",
-            record=decision.model_dump_json(),
-            receipt=receipt,
-        )
-    )
+async def record(run: Run, decision: Decision, receipt: str) -> None:
+    values = {
+        "id": decision.id,
+        "customer_id": decision.customer_id,
+        "thread_id": decision.conversation_id,
+        "decided_at": decision.decided_at,
+        "question": decision.question,
+        "answer": decision.answer.label,
+        "delivery": "sending",
+        "record": decision.model_dump_json(),
+        "receipt": receipt,
+    }
+    await run(INSERT_DECISION, values)

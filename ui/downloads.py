@@ -7,7 +7,8 @@ from typing import Annotated, TypeVar
 from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request, Response
-from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
+from fastapi.responses import HTMLResponse, PlainTextResponse
+from pydantic_core import to_json
 
 from conversation.entries import Text
 from conversation.errors import RefusedError
@@ -24,8 +25,12 @@ from ui.pages import language_of
 from ui.spreadsheet import as_csv
 from ui.views import ChartView, TableView
 
-ROWS_A_FETCH = 1000
+FEWEST_ROWS = 1000
 Wanted = TypeVar("Wanted", ChartView, TableView)
+
+
+def as_json(value: object) -> Response:
+    return Response(to_json(value), media_type="application/json")
 
 
 def attachment(body: str | bytes, name: str, ending: str, media_type: str) -> Response:
@@ -57,13 +62,14 @@ class Downloads:
 
     async def figure(self, request: Request, turn_id: str, place: int) -> Response:
         chart = await self._view(request, turn_id, place, ChartView)
-        return JSONResponse(chart.figure())
+        return as_json(chart.figure())
 
     async def rows(
         self, request: Request, turn_id: str, place: int, start: Annotated[int, Query(ge=0)] = 0
     ) -> Response:
         table = await self._view(request, turn_id, place, TableView)
-        return JSONResponse(table.worded(start, start + ROWS_A_FETCH))
+        # Each fetch reads the whole table, so they double: the total then stays near linear.
+        return as_json(table.worded(start, start + max(start, FEWEST_ROWS)))
 
     async def csv(self, request: Request, turn_id: str, place: int) -> Response:
         table = await self._view(request, turn_id, place, TableView)
@@ -101,7 +107,7 @@ class Downloads:
         return attachment(page, f"receipt {decision_id[:8]}", "html", "text/html")
 
     async def receipt_keys(self) -> Response:
-        return JSONResponse({"keys": await self._store.decisions.public_keys()})
+        return as_json({"keys": await self._store.decisions.public_keys()})
 
     async def _view(self, request: Request, turn_id: str, place: int, kind: type[Wanted]) -> Wanted:
         turn = await self._store.threads.turn(owner(), as_id(turn_id))

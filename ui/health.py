@@ -7,7 +7,8 @@ from fastapi.responses import PlainTextResponse
 from sqlalchemy import select
 
 from conversation.runner import Runner
-from persistence.database import Database, StoreUnavailableError
+from persistence.database import Database
+from persistence.outages import StoreUnavailableError
 
 PROBE_SECONDS = 2
 

@@ -63,15 +63,20 @@ class Language:
 
     def compact(self, number: Decimal) -> str:
         """For an axis, where room is short: 1.5M, or 150만."""
-        with localcontext(prec=EXACT):
-            short = format_compact_decimal(number, locale=self.code, fraction_digits=2)
-        return short.replace(get_decimal_symbol(self.code), get_decimal_symbol(self.locale))
+        return compact(number, self.code, get_decimal_symbol(self.locale))
 
     def months(self, number: int) -> str:
         return format_unit(number, "duration-month", locale=self.code)
 
     def moment(self, when: datetime) -> str:
         return format_datetime(when, "long", tzinfo=UTC, locale=self.code)
+
+
+@lru_cache(maxsize=1024)  # ticks are round numbers, so most charts share them
+def compact(number: Decimal, code: str, point: str) -> str:
+    with localcontext(prec=EXACT):
+        short = format_compact_decimal(number, locale=code, fraction_digits=2)
+    return short.replace(get_decimal_symbol(code), point)
 
 
 @lru_cache(maxsize=256)

@@ -13,7 +13,7 @@ from auth.gate import current_login
 from auth.keycloak import SIGN_IN_PATH
 from auth.routes import return_path
 from conversation.errors import Refusal, RefusedError
-from persistence.database import StoreUnavailableError
+from persistence.outages import StoreUnavailableError
 from persistence.store import Store
 from settings import Settings
 from ui import chainlit_seam

@@ -9,21 +9,17 @@ import asyncpg
 from sqlalchemy import func, select
 
 from cli.doctor.findings import Finding, causes, fault, note, ok
-from persistence.database import (
-    CONNECT_SECONDS,
-    DRIVER_ERRORS,
-    Database,
-    StoreUnavailableError,
-    outages,
-)
+from persistence.database import Database
+from persistence.outages import CONNECT_SECONDS, DRIVER_ERRORS, StoreUnavailableError
 from persistence.schema import SchemaError, current_version, known_versions
+from persistence.store import open_database
 from settings import StoreSettings
 
 MIGRATES = "`frontdesk serve` or `frontdesk migrate` will"
 
 
 async def check(settings: StoreSettings) -> AsyncIterator[Finding]:
-    async with aclosing(Database(settings.database_url)) as database:
+    async with aclosing(open_database(settings.database_url)) as database:
         if (file := database.file) and not file.exists():  # connecting would create it
             if file.parent.is_dir():
                 yield note("Database", f"{file} does not exist yet", f"{MIGRATES} create it.")
@@ -42,12 +38,9 @@ async def check(settings: StoreSettings) -> AsyncIterator[Finding]:
 
 async def repeat_a_statement(database: Database) -> None:
     """A pooler that loses prepared statements shows it only when two clients overlap."""
-    with outages():
-        async with database.engine.connect() as first:
-            await first.execute(select(1))
-            async with database.transaction() as second:
-                await second.execute(select(func.now()))
-                await first.execute(select(1))
+    await database.run(select(1))
+    async with database.lock("doctor"):  # a second client takes the server that prepared it
+        await database.run(select(1))
 
 
 async def schema(database: Database) -> Finding:

@@ -70,7 +70,7 @@ def test_purge_waits_for_a_hold_that_is_being_placed(records):
         retention = Retention(store)
         [batch] = [batch async for batch in retention.idle(A_MONTH_AGO)]
         async with store.database.transaction() as placing:
-            await placing.execute(update(tables.customers).values(held_since=A_MONTH_AGO))
+            await placing(update(tables.customers).values(held_since=A_MONTH_AGO))
             purge = asyncio.create_task(retention.purge(batch, A_MONTH_AGO))
             while not (purge.done() or await store.database.run(waiting)):  # noqa: ASYNC110
                 await asyncio.sleep(0.01)

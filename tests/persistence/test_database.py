@@ -1,27 +1,100 @@
+"""PostgreSQL behind a relay, which can go silent or cut connections unnoticed as a network does."""
+
 import asyncio
 import gc
 from contextlib import aclosing
 
-from sqlalchemy import select
+import pytest
+from sqlalchemy import func, literal, select
 
-from persistence.database import Database
+from conversation.errors import RefusedError
+from persistence.outages import StoreUnavailableError, to_the_end
+from persistence.store import open_database
+
+ONE, SERVER_PROCESS = select(literal(1)), select(func.pg_backend_pid())
 
 
-async def test_an_outage_that_nobody_waits_for_any_more_is_not_logged_as_a_fault():
-    faults, connections = [], asyncio.Queue()
+class Relay:
+    def __init__(self, port):
+        self.port = port
+        self.silent = False
+        self.swallowed = asyncio.Event()
+        self.clients, self.doomed = [], []
+
+    async def serve(self, from_client, client):
+        self.clients.append(client)
+        from_server, server = await asyncio.open_connection("127.0.0.1", self.port)
+        await asyncio.gather(
+            self.carry(from_client, server, client), self.carry(from_server, client, client)
+        )
+
+    async def carry(self, source, target, client):
+        while (data := await source.read(65536)) and client not in self.doomed:
+            self.swallowed.set() if self.silent else target.write(data)
+        target.close()
+
+
+@pytest.fixture
+async def relay(postgres):
+    relay = Relay(postgres.port)
+    async with await asyncio.start_server(relay.serve, "127.0.0.1") as server:
+        port = server.sockets[0].getsockname()[1]
+        relay.url = f"postgresql://postgres@127.0.0.1:{port}/postgres"
+        yield relay
+
+
+@pytest.fixture
+async def database(relay):
+    async with aclosing(open_database(relay.url, statement_seconds=1)) as database:
+        await asyncio.gather(database.run(ONE), database.run(ONE))
+        yield database
+
+
+async def in_a_transaction(database, statement):
+    async with database.transaction() as run:
+        return await run(statement)
+
+
+async def alone(database, statement):
+    return await database.run(statement)
+
+
+@pytest.mark.parametrize("way", [alone, in_a_transaction])
+async def test_connections_that_died_unnoticed_fail_nothing(database, relay, way):
+    relay.doomed = list(relay.clients)
+    results = await asyncio.gather(way(database, ONE), way(database, ONE))
+    assert [tuple(row) for [row] in results] == [(1,), (1,)]
+
+
+@pytest.mark.parametrize("way", [alone, in_a_transaction])
+async def test_a_silent_server_is_an_outage_that_ends_when_it_speaks(database, relay, way):
+    relay.silent = True
+    with pytest.raises(StoreUnavailableError):
+        await asyncio.wait_for(way(database, ONE), 20)
+    relay.silent = False
+    assert await way(database, ONE)
+
+
+async def test_a_refusal_keeps_its_connection(database):
+    [(before,)] = await database.run(SERVER_PROCESS)
+    with pytest.raises(RefusedError, match="too_fast"):
+        async with database.transaction():
+            raise RefusedError("too_fast")
+    [(after,)] = await database.run(SERVER_PROCESS)
+    assert after == before
+
+
+async def test_an_outage_that_nobody_waits_for_any_more_is_not_logged_as_a_fault(database, relay):
+    faults, others = [], asyncio.all_tasks()
     asyncio.get_running_loop().set_exception_handler(lambda _, fault: faults.append(fault))
-    silent = await asyncio.start_server(lambda _, end: connections.put_nowait(end), "127.0.0.1")
-    url = f"postgresql://nobody@127.0.0.1:{silent.sockets[0].getsockname()[1]}/nothing"
-    async with silent, aclosing(Database(url)) as database:
-        others = asyncio.all_tasks()
-        waiting = asyncio.create_task(database.run(select(1)))
-        connection = await connections.get()
+    relay.silent = True
+    waiting = asyncio.create_task(to_the_end(database.run(ONE)))
+    await relay.swallowed.wait()
 
-        waiting.cancel()
-        await asyncio.wait([waiting])
-        connection.close()
-        await asyncio.wait(asyncio.all_tasks() - others)
+    waiting.cancel()
+    await asyncio.wait(asyncio.all_tasks() - others)
 
+    relay.silent = False
     del waiting
     gc.collect()
     assert not faults

@@ -7,19 +7,19 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import inspect, text
 
-from persistence.database import Database
 from persistence.schema import VERSION_TABLE, SchemaError, known_versions, migrate
+from persistence.store import open_database
 from persistence.tables import PREFIX, metadata
 from tests.support.processes import FRONTDESK, environment_with, frontdesk
 
 
 async def look(url, function):
-    async with aclosing(Database(url)) as database, database.engine.connect() as connection:
+    async with aclosing(open_database(url)) as database, database.engine.connect() as connection:
         return await connection.run_sync(function)
 
 
 async def sql(url, statement):
-    async with aclosing(Database(url)) as database:
+    async with aclosing(open_database(url)) as database:
         return await database.run(text(statement))
 
 

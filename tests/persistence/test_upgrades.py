@@ -15,10 +15,9 @@ import pytest
 from conversation.entries import STORED, Text
 from conversation.turn import Feedback, Outcome, Pick
 from persistence.customers import Customers
-from persistence.database import Database
 from persistence.logins import Login
 from persistence.schema import current_version, known_versions, migrate
-from persistence.store import open_store
+from persistence.store import open_database, open_store
 from persistence.threads import Thread
 from settings import StoreSettings
 from tests.support.agent import offer
@@ -86,7 +85,7 @@ WRITTEN_SINCE = {
 
 async def write_as_of(url, version):
     await migrate(url, version)
-    async with aclosing(Database(url)) as database, database.transaction() as connection:
+    async with aclosing(open_database(url)) as database, database.engine.begin() as connection:
         if not database.file:
             await connection.exec_driver_sql("set local time zone 'UTC'")
         for since, statements in WRITTEN_SINCE.items():

@@ -10,7 +10,6 @@ from agent.ag_ui.presenter import Presenter
 from agent.ag_ui.run import Run
 from agent.ag_ui.thread import Thread
 from agent.reply import parse_json, write_json
-from conversation.entries import Text
 from conversation.errors import TurnError
 from conversation.memory import Recollection
 from tests.agent.ag_ui.wire import STARTED, event, run, text, tool_call, tool_result
@@ -61,7 +60,7 @@ def play(events):
         for each in events:
             entries += reading.take(json.dumps(each))
     thread.end_run()
-    return thread, "".join(entry.text for entry in entries if isinstance(entry, Text))
+    return thread, "".join(said for said in entries if isinstance(said, str))
 
 
 @given(st.lists(DELTAS, max_size=4), st.data())

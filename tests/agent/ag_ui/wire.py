@@ -15,7 +15,7 @@ from conversation.entries import apply
 from conversation.errors import TurnError
 from conversation.memory import Recollection
 from conversation.turn import Outcome, Pick
-from tests.support.calls import Result, a_turn, as_entry, agent_settings, new_token
+from tests.support.calls import Result, a_turn, agent_settings, as_entry, new_token
 
 IDS = {"threadId": "t", "runId": "r"}
 STARTED = {"type": "RUN_STARTED", **IDS}

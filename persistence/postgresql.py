@@ -1,0 +1,186 @@
+"""PostgreSQL. SQLAlchemy writes each statement's SQL once, and asyncpg runs it.
+
+SQLAlchemy's own engine would take a quarter of a short turn's time, so only Alembic uses it.
+No column's type needs converting on the way: asyncpg knows UUIDs and times.
+"""
+
+import asyncio
+import hashlib
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from functools import lru_cache, partial
+from typing import Any, TypeAlias, cast
+
+import asyncpg
+from asyncpg.pool import PoolConnectionProxy
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    ClauseElement,
+    Column,
+    ColumnElement,
+    NullPool,
+    Table,
+    any_,
+    bindparam,
+    func,
+    select,
+    text,
+)
+from sqlalchemy.dialects import postgresql
+from sqlalchemy.ext.asyncio import create_async_engine
+from sqlalchemy.sql.compiler import SQLCompiler
+
+from conversation.errors import RefusedError
+from persistence.database import Row, Run, Values
+from persistence.outages import CONNECT_SECONDS, DRIVER_ERRORS, STATEMENT_SECONDS, outages
+
+DRIVER = "postgresql+asyncpg://"
+DIALECT = create_async_engine(DRIVER).dialect
+# A pooled connection can die while the server is well, as in a failover.
+DIED_UNNOTICED = (asyncpg.ConnectionDoesNotExistError, asyncpg.AdminShutdownError, ConnectionError)
+GIVEN_UP = (TimeoutError, asyncio.CancelledError)
+BEGIN = text("BEGIN ISOLATION LEVEL READ COMMITTED")
+LOCK = select(func.pg_advisory_xact_lock(bindparam("key", type_=BigInteger)))
+
+
+class Record(asyncpg.Record):
+    def __getattr__(self, column: str) -> Any:
+        return self[column]
+
+
+Connection: TypeAlias = "PoolConnectionProxy[Record]"
+
+
+class PostgreSQL:
+    file = None
+
+    def __init__(self, url: str, pool_size: int, statement_seconds: float | None) -> None:
+        self.url = url
+        self.engine = create_async_engine(
+            DRIVER,
+            isolation_level="READ COMMITTED",
+            poolclass=NullPool,
+            connect_args={"dsn": url, "timeout": CONNECT_SECONDS},
+        )
+        self._pool = Pool(url, pool_size, statement_seconds)
+        # A pool of its own, so that waiting for a slow Keycloak starves no other work.
+        self._locks = Pool(url, pool_size, None)
+
+    async def run(self, statement: ClauseElement, values: Values = None) -> Sequence[Row]:
+        return await self._pool.run(statement, values)
+
+    def transaction(self) -> AbstractAsyncContextManager[Run]:
+        return self._pool.transaction()
+
+    @asynccontextmanager
+    async def lock(self, name: str) -> AsyncIterator[None]:
+        async with self._locks.transaction() as run:
+            await run(LOCK, {"key": lock_key(name)})
+            yield
+
+    def insert(self, table: Table) -> postgresql.Insert:
+        return postgresql.insert(table)
+
+    def among(self, column: Column[Any], parameter: str) -> ColumnElement[bool]:
+        return column == any_(bindparam(parameter, type_=ARRAY(column.type)))
+
+    async def aclose(self) -> None:
+        await self._pool.aclose()
+        await self._locks.aclose()
+
+
+class Pool:
+    """Connects when first needed, so that a server can start, and go on, through an outage."""
+
+    def __init__(self, url: str, size: int, statement_seconds: float | None) -> None:
+        self._pool = asyncpg.create_pool(
+            url,
+            min_size=0,
+            max_size=size,
+            timeout=CONNECT_SECONDS,
+            command_timeout=statement_seconds,
+            record_class=Record,
+            reset=nothing_to_reset,
+        )
+
+    async def run(self, statement: ClauseElement, values: Values) -> Sequence[Row]:
+        async with self._connection(statement, values) as (_, rows):
+            return rows
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[Run]:
+        async with self._connection(BEGIN) as (connection, _):
+            try:
+                yield partial(run_on, connection)
+            except (RefusedError, asyncpg.IntegrityConstraintViolationError):
+                await connection.execute("ROLLBACK")
+                raise
+            await connection.execute("COMMIT")
+
+    @asynccontextmanager
+    async def _connection(
+        self, first: ClauseElement, values: Values = None
+    ) -> AsyncIterator[tuple[Connection, Sequence[Row]]]:
+        """A connection that has just run this statement, and the rows that it gave."""
+        with outages():
+            await self._pool
+            for tries_left in (1, 0):
+                async with asyncio.timeout(STATEMENT_SECONDS):
+                    connection = await self._pool.acquire()
+                try:
+                    rows = await run_on(connection, first, values)
+                    tries_left = 0
+                    yield connection, rows
+                    return
+                except BaseException as error:
+                    drop_if_unfit(connection, error)
+                    if not (tries_left and isinstance(error, DIED_UNNOTICED)):
+                        raise
+                finally:
+                    await self._pool.release(connection)
+
+    async def aclose(self) -> None:
+        await self._pool
+        with suppress(*DRIVER_ERRORS):
+            await asyncio.wait_for(self._pool.close(), CONNECT_SECONDS)
+
+
+def drop_if_unfit(connection: Connection, error: BaseException) -> None:
+    """A server that did not answer would not answer a ROLLBACK or a cancellation either."""
+    with suppress(asyncpg.InterfaceError):  # it has closed by itself
+        if connection.is_in_transaction() or isinstance(error, (*GIVEN_UP, *DIED_UNNOTICED)):
+            connection.terminate()
+
+
+async def nothing_to_reset(_: object) -> None:
+    """We set nothing on a connection, so releasing one needs no round trip."""
+
+
+async def run_on(
+    connection: Connection, statement: ClauseElement, values: Values = None
+) -> Sequence[Row]:
+    if isinstance(values, list):
+        sql = compiled(statement, *values[0])
+        await connection.executemany(sql.string, [arguments(sql, each) for each in values])
+        return []
+    sql = compiled(statement, *(values or ()))
+    return await connection.fetch(sql.string, *arguments(sql, values))
+
+
+@lru_cache(maxsize=128)
+def compiled(statement: ClauseElement, *names: str) -> SQLCompiler:
+    """Cached by identity, so a statement that runs often is a constant."""
+    sql = statement.compile(
+        dialect=DIALECT, column_keys=names, compile_kwargs={"render_postcompile": True}
+    )
+    return cast(SQLCompiler, sql)
+
+
+def arguments(sql: SQLCompiler, values: Mapping[str, Any] | None) -> list[Any]:
+    by_name = sql.construct_params(values, escape_names=False)
+    return [by_name[name] for name in sql.positiontup or ()]
+
+
+def lock_key(name: str) -> int:
+    return int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
