@@ -5,6 +5,7 @@ A change here must still read every entry that a released version stored.
 """
 
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Annotated, Any, Literal, Self, assert_never
 
 from pydantic import (
@@ -16,6 +17,7 @@ from pydantic import (
     model_validator,
 )
 from pydantic.json_schema import SkipJsonSchema
+from typing_extensions import TypedDict
 
 from conversation.approvals import Approval
 from conversation.figures import Figure
@@ -96,7 +98,7 @@ class Chart(Frozen):
     figure: Figure
 
 
-class Instalment(Frozen):
+class Instalment(TypedDict):  # a model for each row would triple the cost of an offer
     period: Label
     payment: Amount
     principal: Amount
@@ -265,7 +267,7 @@ def words_of(entry: Entry) -> Iterator[str]:
             yield entry.title or entry.figure.layout.title
         case Offer():
             for amount in (entry.principal, entry.monthly_payment, entry.total_interest):
-                yield f"{amount:f} {amount:,f}"
+                yield f"{amount} {Decimal(amount):,f}"
         case Surface():
             yield from (f"{fact.label} {fact.value}" for fact in entry.outline)
             yield from (words for part in entry.parts.values() for words in words_of(part))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from decimal import Decimal
-from typing import Annotated, Any, cast
+from typing import Annotated, Any
 
 import simplejson
 from pydantic import (
@@ -16,7 +16,6 @@ from pydantic import (
     GetPydanticSchema,
 )
 from pydantic_core import CoreSchema, core_schema
-from pydantic_core.core_schema import SerSchema
 
 MOST_DIGITS = 60  # written out, 1e999999999 would fill the memory
 A_NUMBER = f"a finite number of at most {MOST_DIGITS} digits"
@@ -35,9 +34,14 @@ def storable(text: str) -> str:
 
 
 def writable(number: Decimal) -> Decimal:
-    if not number.is_finite() or max(len(str(number)), abs(number.adjusted())) > MOST_DIGITS:
+    in_range = number.is_finite() and abs(number.adjusted()) < MOST_DIGITS
+    if not in_range or len(f"{number.copy_abs():f}".replace(".", "")) > MOST_DIGITS:
         raise ValueError(f"must be {A_NUMBER}")
     return number
+
+
+def written_out(number: Decimal) -> str:
+    return f"{writable(number):f}"
 
 
 def as_text(value: Any) -> Any:
@@ -49,7 +53,7 @@ def as_text(value: Any) -> Any:
         case bool():
             return str(value).lower()
         case int() | Decimal():
-            return f"{writable(Decimal(value)):f}"
+            return written_out(Decimal(value))
         case _:
             return value
 
@@ -77,30 +81,28 @@ def with_numbers(value: Any, convert: Callable[[Decimal], object]) -> Any:
             return value
 
 
-def shortcut(usual: CoreSchema, written: CoreSchema, fault: str) -> GetPydanticSchema:
-    """Take a value in its usual form with no call into Python: a schedule has thousands."""
+def text_or(conversion: Any, fault: str, pattern: str | None = None) -> GetPydanticSchema:
+    """Text that fits is taken with no call into Python, as a table has thousands of cells."""
+    text = core_schema.str_schema(strict=True, pattern=pattern)
 
-    def either(source: Any, schema_of: GetCoreSchemaHandler) -> CoreSchema:
+    def either(_: Any, schema_of: GetCoreSchemaHandler) -> CoreSchema:
         return core_schema.union_schema(
-            [usual, schema_of(source)],
+            [text, schema_of.generate_schema(conversion)],
             mode="left_to_right",
             custom_error_type="value",
             custom_error_message=fault,
-            serialization=cast(SerSchema, written),
+            serialization=core_schema.simple_ser_schema("str"),
         )
 
     return GetPydanticSchema(either, lambda union, describe: describe(union["choices"][1]))
 
 
-TEXT, DECIMAL = core_schema.str_schema(strict=True), core_schema.decimal_schema(allow_inf_nan=True)
-PLAIN_AMOUNT = core_schema.str_schema(strict=True, pattern=r"^-?[0-9]{1,25}(\.[0-9]{1,25})?$")
-Amount = Annotated[
-    Decimal,
-    AfterValidator(writable),
-    shortcut(core_schema.chain_schema([PLAIN_AMOUNT, DECIMAL]), DECIMAL, f"must be {A_NUMBER}"),
-]
+PLAIN_NUMBER = r"^-?(0|[1-9][0-9]{0,24})(\.[0-9]{1,25})?$"
+WrittenOut = Annotated[Decimal, AfterValidator(written_out)]
 AsText = BeforeValidator(as_text, json_schema_input_type=str | float | bool | None)
-Cell = Annotated[str, AsText, shortcut(TEXT, TEXT, f"must be text, or {A_NUMBER}")]
+
+Amount = Annotated[str, text_or(WrittenOut, f"must be {A_NUMBER}", PLAIN_NUMBER)]
+Cell = Annotated[str, text_or(Annotated[str, AsText], f"must be text, or {A_NUMBER}")]
 Label = Annotated[str, Field(pattern=r"\S"), AsText]
 
 

@@ -4,6 +4,7 @@ A phone has no room for words beside the plot, so axis titles and long labels go
 """
 
 import re
+from collections.abc import Sequence
 from html import escape
 from itertools import cycle
 from textwrap import wrap
@@ -56,7 +57,7 @@ def axis(title: str = "", **more: Any) -> Json:
     return {"automargin": True} | grid | (titled if title else {}) | more
 
 
-def category_axis(title: str, categories: list[str], **more: Any) -> Json:
+def category_axis(title: str, categories: Sequence[str], **more: Any) -> Json:
     """Left to guess, Plotly would put 2,027.5 between two years, and drop the zeros of 007."""
     short = {plain(name): clipped(name, TICK) for name in categories if len(name) > TICK}
     ticks: Json = {"labelalias": short, "autotickangles": [0, 90]}

@@ -51,12 +51,14 @@ class Language:
     def refusal(self, error: RefusedError) -> str:
         return self(f"refusal.{error.reason}", limit=self.count(error.limit or 0))
 
-    def money(self, currency: str) -> Callable[[Decimal], str]:
+    def money(self, currency: str) -> Callable[[str], str]:
         return money_format(self.locale, currency)
 
-    def percent(self, rate: Decimal) -> str:
+    def percent(self, rate: str) -> str:
         with localcontext(prec=EXACT):
-            return format_percent(rate.scaleb(-2), locale=self.locale, decimal_quantization=False)
+            return format_percent(
+                Decimal(rate).scaleb(-2), locale=self.locale, decimal_quantization=False
+            )
 
     def count(self, number: int) -> str:
         return format_decimal(number, locale=self.locale)

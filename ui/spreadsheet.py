@@ -3,9 +3,8 @@
 import csv
 import io
 import re
-from decimal import Decimal
 
-from ui.views import TableView, Value
+from ui.views import TableView
 
 FORMULA_START = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 SIGNED_AMOUNT = re.compile(r"[+-][$€£¥₩]?[0-9.,]*[0-9]%?")
@@ -13,9 +12,7 @@ SIGNED_AMOUNT = re.compile(r"[+-][$€£¥₩]?[0-9.,]*[0-9]%?")
 IDENTIFIER = re.compile(r"0[0-9]+|[0-9]{16,}")
 
 
-def cell(value: Value) -> str:
-    if isinstance(value, Decimal):
-        return f"{value:f}"
+def cell(value: str) -> str:
     formula = value.lstrip().startswith(FORMULA_START) and not SIGNED_AMOUNT.fullmatch(value)
     as_text = formula or value.startswith(("\t", "\r")) or IDENTIFIER.fullmatch(value)
     return f"'{value}" if as_text else value

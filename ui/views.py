@@ -2,10 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Any, Literal
-
-Value = str | Decimal
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,20 +20,17 @@ class CardView:
 
 @dataclass(frozen=True, slots=True)
 class TableView:
-    """Amounts stay numbers until they are drawn: few of a long table's rows ever are."""
-
     title: str
     columns: Sequence[str]
-    rows: Sequence[Sequence[Value]]
-    money: Callable[[Decimal], str] = str
+    rows: Sequence[Sequence[str]]
+    money: Callable[[str], str] | None = None  # words every column but the first, when it is drawn
     folded: bool = False
 
     def worded(self, start: int = 0, stop: int | None = None) -> list[list[str]]:
-        return [
-            [cell if isinstance(cell, str) else self.money(cell) for cell in row]
-            + [""] * (len(self.columns) - len(row))
-            for row in self.rows[start:stop]
-        ]
+        rows = self.rows[start:stop]
+        if self.money:
+            return [[label, *map(self.money, amounts)] for label, *amounts in rows]
+        return [[*row, *[""] * (len(self.columns) - len(row))] for row in rows]
 
 
 @dataclass(frozen=True, slots=True)

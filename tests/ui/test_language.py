@@ -66,16 +66,16 @@ def test_the_browsers_first_choice_decides(header, code, locale):
         ("de-DE", "1234.5", "EUR", "1.234,50\xa0€"),
         ("ko-KR", "450000.00", "KRW", "₩450,000"),
         ("ko-KR", "450000.4", "KRW", "₩450,000.4"),
-        ("en-US", "1E+3", "XYZ", "XYZ1,000.00"),
+        ("en-US", "1000", "XYZ", "XYZ1,000.00"),
     ],
 )
 def test_money_is_formatted_for_its_currency_and_locale(tag, amount, currency, reads):
-    assert language_for(tag).money(currency)(Decimal(amount)) == reads
+    assert language_for(tag).money(currency)(amount) == reads
 
 
-@given(st.from_regex(r"-?[0-9]{1,40}\.[0-9]{1,20}", fullmatch=True).map(Decimal))
+@given(st.from_regex(r"-?[0-9]{1,40}\.[0-9]{1,20}", fullmatch=True))
 def test_no_digit_is_rounded_away(amount):
     english = language_for("en-US")
 
     for text in (english.money("USD")(amount), english.percent(amount)):
-        assert Decimal(re.sub("[$,%]", "", text)) == amount
+        assert Decimal(re.sub("[$,%]", "", text)) == Decimal(amount)

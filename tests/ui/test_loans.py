@@ -64,6 +64,6 @@ def test_the_axes_count_in_the_customers_words(language, amount, ticks):
     assert axis["ticktext"][axis["tickvals"].index(0) :][:4] == ticks
 
 
-@pytest.mark.parametrize("amount", ["-5", "1e-60", "9" * 60])
+@pytest.mark.parametrize("amount", ["-5", "1e-58", "9" * 60])
 def test_any_amount_that_is_accepted_can_be_drawn(amount):
     assert views(one_period(amount))[1].figure()["data"][0]["y"] == [float(amount)]

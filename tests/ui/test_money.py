@@ -5,6 +5,7 @@ from babel.localedata import locale_identifiers
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from conversation.values import written_out
 from ui.money import by_babel, money_format
 
 LOCALES = [
@@ -16,7 +17,8 @@ LOCALES = [
     "ar_EG",
     *sorted(locale_identifiers())[::29],
 ]
-AMOUNTS = st.builds(Decimal.scaleb, st.integers(-(10**20), 10**20).map(Decimal), st.integers(-8, 3))
+NUMBERS = st.builds(Decimal.scaleb, st.integers(-(10**20), 10**20).map(Decimal), st.integers(-8, 3))
+AMOUNTS = NUMBERS.map(written_out)
 
 
 @settings(max_examples=500)
@@ -28,4 +30,4 @@ def test_every_amount_is_formatted_as_babel_would(tag, currency, amount):
 
 
 def test_swiss_amounts_keep_their_apostrophes():
-    assert money_format(Locale.parse("de_CH"), "CHF")(Decimal(1234567)).endswith("1'234'567.00")
+    assert money_format(Locale.parse("de_CH"), "CHF")("1234567").endswith("1'234'567.00")

@@ -1,7 +1,5 @@
 """CSV opens right in a spreadsheet."""
 
-from decimal import Decimal
-
 import pytest
 
 from ui.spreadsheet import as_csv, cell
@@ -28,7 +26,7 @@ def test_an_account_number_keeps_its_digits(number):
 
 
 def test_the_file_is_marked_as_utf_8_and_every_cell_is_quoted():
-    rows = [['a;=1,"b"', Decimal("-1E+3")]]
+    rows = [['a;=1,"b"', "-1000"]]
 
     data = as_csv(TableView("", ["=항목", "금액"], rows))
 
