@@ -110,7 +110,7 @@ class Tab:
         return reply
 
     async def pick(self, asked: Reply, option: int) -> Reply:
-        turn = asked.props("Picker")["standing"]["turn"]
+        turn = asked.standing["turn"]
         return await self._turn(BRIEF, "pick", turn=turn, option=option, confirmed=True)
 
     async def read(self) -> None:

@@ -45,6 +45,10 @@ class Reply:
     def first_token(self) -> float:
         return next(self.lags())[1]
 
+    @property
+    def standing(self) -> Any:
+        return self.props("Picker")["standing"]
+
     def lags(self) -> Iterator[tuple[float, float]]:
         """For each token: when a free relay would have delivered it, and how much later it came."""
         seen = 0

@@ -16,13 +16,11 @@ from conversation.decision import Decision
 from conversation.entries import without_code
 from conversation.errors import RefusedError
 from conversation.runner import Runner
-from conversation.turn import Pick, Turn, open_question
+from conversation.turn import MOST_UNSENT_TURNS, Pick, Turn, open_question
 from conversation.values import storable
 from persistence.threads import Threads
 from persistence.turns import Turns
 from settings import Settings
-
-MOST_UNSENT_TURNS = 200  # how far back an open picker can be
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +72,8 @@ class Desk:
         if not pick.binding:
             return await self._begin(caller, turn)
         decision = decision_of(caller, turn, answer, asked)
-        return await self._begin(caller, turn, (decision, clerk.issue_receipt(decision)))
+        receipt = await asyncio.to_thread(clerk.issue_receipt, decision)
+        return await self._begin(caller, turn, (decision, receipt))
 
     async def act(self, caller: Caller, thread_id: UUID, wish: Press | Request) -> Turn:
         """Press a surface's button, or pass on what a view asks for."""

@@ -13,6 +13,8 @@ from conversation.approvals import Approval, Verdict
 from conversation.entries import Entries, Entry, Notice, Picker, Surface
 from conversation.values import Frozen
 
+MOST_UNSENT_TURNS = 200  # how far back an open picker can be
+
 
 class Outcome(StrEnum):
     COMPLETED = "completed"

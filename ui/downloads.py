@@ -19,7 +19,7 @@ from persistence.threads import Thread
 from ui.data_layer import as_id, owner
 from ui.dispatch import content_of, views_of
 from ui.html import Templates
-from ui.items import Item, items_of
+from ui.items import Item, items_of, with_later
 from ui.language import Language
 from ui.pages import language_of
 from ui.spreadsheet import as_csv
@@ -123,8 +123,8 @@ class Downloads:
 
     def _printable(self, thread: Thread, turns: Sequence[Turn], language: Language) -> str:
         drawn = [
-            (turn, [v for item in items_of(turn, turns[n + 1 :]) for v in views_of(item, language)])
-            for n, turn in enumerate(turns)
+            (turn, [v for item in items_of(turn, later) for v in views_of(item, language)])
+            for turn, later in with_later(turns)
             if turn.outcome is not Outcome.WITHDRAWN
         ]
         return self._html.render("conversation.html", language, thread=thread, turns=drawn)

@@ -22,6 +22,7 @@ from conversation.entries import (
     says_something,
 )
 from conversation.turn import (
+    MOST_UNSENT_TURNS,
     Delivery,
     Outcome,
     Pick,
@@ -80,6 +81,11 @@ class Item(NamedTuple):
     use: Use = Use()
     ending: Ending = Ending()
     unfinished: bool = False  # work that will never report how it ended
+
+
+def with_later(turns: Sequence[Turn]) -> Iterator[tuple[Turn, Sequence[Turn]]]:
+    """Each turn, with those after it that are near enough to change its look."""
+    return ((turn, turns[n : n + MOST_UNSENT_TURNS]) for n, turn in enumerate(turns, 1))
 
 
 def items_of(turn: Turn, later: Sequence[Turn]) -> Iterator[Item]:

@@ -12,7 +12,7 @@ import structlog
 from conversation.entries import Notice, Surface
 from conversation.turn import Outcome, Turn
 from ui.dispatch import views_of
-from ui.items import Ending, Item, items_of, may_change
+from ui.items import Ending, Item, items_of, may_change, with_later
 from ui.language import Language
 from ui.markdown import GrowingText, for_page
 from ui.views import (
@@ -78,8 +78,8 @@ class Screen:
         """The payload of `resume_thread`, which replaces all that the page has."""
         self._tail = [Drawn(turn) for turn in turns]
         bubbles = [earlier_button(turns[0])] if turns[0].number > 1 else []
-        for index, drawn in enumerate(self._tail):
-            self._draw(drawn, turns[index + 1 :])
+        for drawn, (_, later) in zip(self._tail, with_later(turns), strict=True):
+            self._draw(drawn, later)
             bubbles += drawn.bubbles
         self._forget_settled()
         return {

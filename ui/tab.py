@@ -154,7 +154,7 @@ class Tab:
                 "interaction": "resume" if resumed else "message",
                 "thread_id": str(feed.thread_id),
             }
-            drawing = [("resume_thread", screen.open(turns))] if resumed else screen.update(turns)
+            drawing = await whole(screen, turns) if resumed else screen.update(turns)
             opening = announced(turns[-1], opened=resumed, first=not resumed)
             await self._send([("first_interaction", began), *drawing, *opening])
             while True:
@@ -168,6 +168,13 @@ class Tab:
 
     def _login_ended(self, why: Ending) -> None:
         self._farewell = asyncio.create_task(self._send([page_message("login_ended", why=why)]))
+
+
+async def whole(screen: Screen, turns: list[Turn]) -> list[Event]:
+    """More than the opening turns are drawn in a thread, so that no other customer waits."""
+    if len(turns) > OPENING_TURNS:
+        return [("resume_thread", await asyncio.to_thread(screen.open, turns))]
+    return [("resume_thread", screen.open(turns))]
 
 
 def log_fault(mirror: asyncio.Task[None]) -> None:

@@ -126,9 +126,9 @@ async def offer(scene: Scene, tab: Tab) -> Reply:
 
 async def decide(tab: Tab, asked: Reply) -> bytes:
     """Read the confirmation, make the binding pick, and return its receipt."""
-    await tab.customer.fetch(f"/turns/{asked.props('Picker')['turn_id']}/summary.html")
+    await tab.customer.fetch(f"/turns/{asked.standing['turn_id']}/summary.html")
     reply = await tab.pick(asked, option=1)
-    return await tab.customer.fetch(reply.props("Picker")["receipt_url"])
+    return await tab.customer.fetch(reply.standing["receipt_url"])
 
 
 async def picks(scene: Scene) -> Timings:
