@@ -35,7 +35,7 @@ async def document(customers: Customers, account: Account, ids: list[UUID]) -> A
         "exported_at": datetime.now(UTC),
         "customer": asdict(account),
         "conversation_ids": list(map(str, ids)),
-        "logins": [login._asdict() for login in await customers.logins(account.id)],
+        "logins": await customers.logins(account.id),
     }
     large = {
         "decisions": decisions(customers, account.id),

@@ -84,11 +84,12 @@ class Customers:
             return Conversation(Thread(*thread), hidden, found, memory)
         return None
 
-    async def logins(self, owner: str) -> list[Row]:
+    async def logins(self, owner: str) -> list[dict[str, object]]:
         """When and in which Keycloak session. Never the tokens, nor the cookie's hash."""
-        query = select(*logins.c["session_id", "authenticated_at", "created_at", "active_at"])
-        query = query.where(logins.c.customer_id == owner).order_by(logins.c.created_at)
-        return list(await self._database.run(query))
+        names = ("session_id", "authenticated_at", "created_at", "active_at")
+        query = select(*logins.c[names]).where(logins.c.customer_id == owner)
+        rows = await self._database.run(query.order_by(logins.c.created_at))
+        return [dict(zip(names, row, strict=True)) for row in rows]
 
     async def decisions(self, owner: str) -> AsyncIterator[Row]:
         """One at a time, the oldest first: a receipt holds all that its turn showed."""

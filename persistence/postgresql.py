@@ -46,7 +46,10 @@ LOCK = select(func.pg_advisory_xact_lock(bindparam("key", type_=BigInteger)))
 
 class Record(asyncpg.Record):
     def __getattr__(self, column: str) -> Any:
-        return self[column]
+        try:
+            return self[column]
+        except KeyError:
+            raise AttributeError(column) from None
 
 
 Connection: TypeAlias = "PoolConnectionProxy[Record]"
