@@ -59,6 +59,13 @@ class Feed:
             if changed := self._news(turns):
                 return changed
 
+    async def rest(self, seconds: float) -> None:
+        """Let changes gather. The ending of a turn that runs here does not wait."""
+        running = self._latest and self._local.get(self._latest.number)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await (running.ended if running else asyncio.Event()).wait()
+
     async def _woken(self) -> None:
         latest = self._latest
         elsewhere = latest and latest.outcome is None and latest.number not in self._local

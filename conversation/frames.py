@@ -37,10 +37,10 @@ class FrameClock:
         await self._ticks[tick].wait()
 
 
-async def spare_the_page(turn: Turn) -> None:
+def seconds_to_redraw(turn: Turn) -> float:
     """A very long answer or thread gets fewer frames still. It is stored as often as ever."""
-    if turn.entries and not turn.outcome and isinstance(last := turn.entries[-1], Text):
-        seconds = len(last.text) / REDRAWN_CHARACTERS_A_SECOND
-        seconds += min(turn.number, MOST_TURNS_DRAWN) / REDRAWN_TURNS_A_SECOND
-        if seconds > WIDE_TICKS * TICK_SECONDS:
-            await asyncio.sleep(min(seconds, LONGEST_WAIT_SECONDS))
+    if not turn.entries or turn.outcome or not isinstance(last := turn.entries[-1], Text):
+        return 0
+    seconds = len(last.text) / REDRAWN_CHARACTERS_A_SECOND
+    seconds += min(turn.number, MOST_TURNS_DRAWN) / REDRAWN_TURNS_A_SECOND
+    return min(seconds, LONGEST_WAIT_SECONDS) if seconds > WIDE_TICKS * TICK_SECONDS else 0

@@ -44,6 +44,7 @@ class RunningTurn:
         self.caller = caller
         self.began = time.monotonic()
         self.lost = False  # its row was ended or deleted by someone else
+        self.ended = asyncio.Event()
         self._turn = turn
         self._store = store
         self._clock = clock
@@ -189,6 +190,7 @@ class RunningTurn:
         self._log_ending(outcome, error)
         self.lost = not await self._persist(partial(self._store.finish, ended, memory))
         self._show(replace(self.turn, unsaved=False) if self.lost else ended)
+        self.ended.set()
 
     async def _persist(self, write: Callable[[], Coroutine[Any, Any, T]]) -> T:
         """Try until the database is back. Stop ends the waiting, but never a write half-way."""

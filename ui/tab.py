@@ -18,7 +18,7 @@ from conversation.answers import Choice
 from conversation.desk import Clerk, Desk
 from conversation.errors import RefusedError
 from conversation.feed import Feed
-from conversation.frames import spare_the_page
+from conversation.frames import seconds_to_redraw
 from conversation.runner import Runner
 from conversation.turn import Outcome, Turn
 from persistence.logins import Login
@@ -162,7 +162,8 @@ class Tab:
                 last = turns[-1]
                 same_state = (last.number, last.outcome) == (before.number, before.outcome)
                 await self._send(screen.update(turns) + ([] if same_state else announced(last)))
-                await spare_the_page(last)
+                if seconds := seconds_to_redraw(last):
+                    await feed.rest(seconds)
         except RefusedError:
             await self._send([("task_end", {}), page_message("gone")])
 
