@@ -144,9 +144,7 @@ def test_an_upgrade_that_adds_a_route_or_a_socket_event_is_noticed():
         for method in (getattr(route, "methods", None) or set()) - {"HEAD"}
     }
     assert theirs - ROUTES.keys() == set(CLOSED)
-    assert server.sio.handlers["/"].keys() - Sockets(None, None).handlers.keys() == set(
-        CLOSED_EVENTS
-    )
+    assert server.sio.handlers["/"].keys() - Sockets(None).handlers.keys() == set(CLOSED_EVENTS)
 
 
 def test_the_rest_of_chainlit_does_not_exist(names, alice):
