@@ -17,7 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-from websockets.exceptions import WebSocketException
+from websocket import WebSocketException
 
 from tests.support.agent import choices, chunk
 from tests.support.client import Customer

@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 from chainlit import server
-from websockets.exceptions import InvalidStatus
+from websocket import WebSocketBadStatusException
 
 from auth.access import ROUTES
 from tests.support.agent import Hold, choices, chunk, offer
@@ -162,7 +162,7 @@ def test_unsafe_requests_and_sockets_need_our_origin(site, names, alice, origin)
     for route, (_, *body) in EXPECTED.items():
         if not route.startswith("GET") and "backchannel" not in route:
             assert request(alice, route, names, *body, Origin=origin).status_code == 403, route
-    with pytest.raises(InvalidStatus):
+    with pytest.raises(WebSocketBadStatusException, match="403"):
         alice.tab(origin=origin or "null")
 
 
@@ -170,7 +170,7 @@ def test_every_socket_event_as_the_owner_another_customer_and_nobody(site, alice
     site.agent.on("secret plans", choices("A"))
     site.agent.on("A", chunk("secret"), hold := Hold())
     owner = alice.tab().ask("secret plans")
-    with pytest.raises(InvalidStatus):
+    with pytest.raises(WebSocketBadStatusException, match="403"):
         visitor(site).tab(owner.thread_id)
     other = bob.tab(owner.thread_id)
 
@@ -232,7 +232,7 @@ def test_sizes_past_the_limits_are_refused_by_name(site, alice):
         assert (refused.status_code, "262,144 bytes" in refused.text) == (413, True)
     tab.emit("client_message", message("x" * 262_145))
     tab.wait_until_closed()
-    assert tab.ws.close_code == 1009
+    assert tab.close_code == 1009
     assert len(site.agent.calls) == 1
 
 

@@ -40,7 +40,7 @@ def test_no_token_is_in_the_browser_the_log_or_the_database(any_site, open_brows
     chat.page.on("websocket", lambda ws: ws.on("framereceived", seen.append))
     chat.page.on("request", lambda request: addresses.add(urlsplit(request.url)[:2]))
     chat.page.on("response", responses.append)
-    chat.sign_in()
+    chat.sign_in(path="/")
     responses[:] = [r for r in responses if r.url.startswith(any_site.url)]
     chat.ask("hello")
     expect(chat.page.locator(".js-plotly-plot")).to_be_visible()

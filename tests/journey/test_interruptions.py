@@ -237,8 +237,8 @@ def test_a_tab_that_stops_reading_is_dropped_and_slows_nobody(site, agent, alice
     card = {"type": "card", "fields": [{"label": "x", "value": "y" * 500_000}]}
     agent.on("flood", *[card] * 24)
     reading = alice.tab().ask("hello")
-    stalled = alice.tab(reading.thread_id, backlog=4)
-    stalled.ws.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+    stalled = alice.tab(reading.thread_id)
+    stalled.ws.sock.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
     server = psutil.Process(site.app.pid)
 
     assert len(reading.ask("flood").props("Card")) == 24

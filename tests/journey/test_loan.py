@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[2]
 
 
 def take_out_a_loan_and_restart(chat, server):
-    chat.sign_in()
+    chat.sign_in(path="/")
     chat.ask("I need 10,000 for a car")
     chat.pick("24 months")
     expect(chat.page.get_by_role("region", name="Your offer")).to_contain_text("$450.00")

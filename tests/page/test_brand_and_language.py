@@ -67,7 +67,7 @@ def test_one_file_changes_the_name_logo_colours_and_words(site_with, open_browse
 def test_a_korean_browser_gets_korean_from_the_page_the_socket_and_the_routes(
     site, agent, open_browser
 ):
-    chat = open_browser(site.url, locale="ko-KR").sign_in()
+    chat = open_browser(site.url, locale="ko-KR").sign_in(path="/")
     won = offer(12, "KRW", principal="10000000", monthly_payment="867574", total_interest="410890")
     agent.on("대출", won, b"data: {\n\n", choices("예", prompt="진행할까요?"))
     expect(chat.page.locator("html")).to_have_attribute("lang", "ko")

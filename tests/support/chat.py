@@ -41,9 +41,11 @@ class Chat:
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
 
-    def sign_in(self, username="alice", password=None, path="/"):
-        self.page.goto(self.url + path)
-        self.page.get_by_role("button", name=re.compile("Sign in|로그인")).click()
+    def sign_in(self, username="alice", password=None, path=None):
+        """With no `path` to begin at, go where the Sign in button leads, and save a page load."""
+        self.page.goto(self.url + (path or "/auth/oauth/keycloak"))
+        if path:
+            self.page.get_by_role("button", name=re.compile("Sign in|로그인")).click()
         submit_credentials(self.page, username, password)
         expect(self.composer).to_be_visible()
         return self

@@ -9,8 +9,7 @@ from contextlib import suppress
 from urllib.parse import urljoin
 
 import httpx
-from websockets.exceptions import ConnectionClosed
-from websockets.sync.client import connect
+from websocket import ABNF, WebSocketConnectionClosedException, create_connection
 
 
 class Customer:
@@ -54,11 +53,8 @@ class Customer:
     def cookie(self):
         return "; ".join(f"{cookie.name}={cookie.value}" for cookie in self.http.cookies.jar)
 
-    def tab(self, thread_id="", *, url=None, origin=None, backlog=None):
-        """With a `backlog`, the tab stops reading once that many frames are waiting."""
-        self._sockets.append(
-            Socket(self, url or self.url, thread_id, origin or self.site.url, backlog)
-        )
+    def tab(self, thread_id="", *, url=None, origin=None):
+        self._sockets.append(Socket(self, url or self.url, thread_id, origin or self.site.url))
         return self._sockets[-1]
 
     def threads(self, search=None):
@@ -71,27 +67,29 @@ class Customer:
 
 
 class Socket:
-    """One tab. It keeps the steps and elements that Chainlit's page would have."""
+    """One tab. It keeps the steps and elements that Chainlit's page would have.
 
-    def __init__(self, customer, url, thread_id, origin, backlog):
+    It reads only while it waits. The `websockets` package reads in a thread instead, which races
+    with writes on a TLS 1.3 socket and now and then loses the handshake.
+    """
+
+    def __init__(self, customer, url, thread_id, origin):
         self.steps, self.elements, self.frames, self.told = {}, {}, [], []
-        self.state = None
+        self.state = self.close_code = None
         self._acks = {}
-        self.ws = connect(
+        self.ws = create_connection(
             f"{url.replace('http', 'ws', 1)}/ws/socket.io/?EIO=4&transport=websocket",
-            additional_headers={"Cookie": customer.cookie},
+            timeout=10,
+            cookie=customer.cookie,
             origin=origin,
-            ssl=customer.site.trust if url.startswith("https") else None,
-            max_size=None,
-            max_queue=backlog,
-            ping_interval=None,
-            close_timeout=0.5,
-            proxy=None,
-        ).__enter__()
-        self.ws.recv(10)
+            sslopt={"context": customer.site.trust} if url.startswith("https") else None,
+            http_no_proxy=["*"],
+            skip_utf8_validation=True,
+        )
+        self._receive(10)
         auth = {"clientType": "webapp", "sessionId": str(uuid.uuid4()), "threadId": thread_id}
-        self.ws.send("40" + json.dumps(auth))
-        if not (reply := self.ws.recv(10)).startswith("40"):
+        self._send("40" + json.dumps(auth))
+        if not (reply := self._receive(10)).startswith("40"):
             self.close()
             raise ConnectionRefusedError(reply)
         self.emit("connection_successful")
@@ -110,10 +108,10 @@ class Socket:
         return [e["props"] for e in self.elements.values() if e["name"] == name]
 
     def close(self):
-        self.ws.close()
+        self.ws.close(timeout=0.5)
 
     def emit(self, *event):
-        self.ws.send("42" + json.dumps(event))
+        self._send("42" + json.dumps(event))
 
     def call(self, *event):
         """Emit, and return what the handler returned."""
@@ -122,7 +120,7 @@ class Socket:
     def begin_call(self, *event):
         number = len(self._acks) + 1
         self._acks[number] = None
-        self.ws.send(f"42{number}{json.dumps(event)}")
+        self._send(f"42{number}{json.dumps(event)}")
         return number
 
     def answer_to(self, number):
@@ -153,19 +151,32 @@ class Socket:
         return self
 
     def wait_until_closed(self, seconds=10):
-        with suppress(ConnectionClosed):
+        with suppress(WebSocketConnectionClosedException, ConnectionError):
             self.until(lambda: False, seconds)
 
     def until(self, condition, seconds=20):
         deadline = time.monotonic() + seconds
         while not condition():
-            self._take(self.ws.recv(max(0, deadline - time.monotonic())))
+            self._take(self._receive(deadline - time.monotonic()))
+
+    def _send(self, frame):
+        self.ws.settimeout(10)
+        self.ws.send(frame)
+
+    def _receive(self, seconds):
+        self.ws.settimeout(max(seconds, 0.001))
+        frame = self.ws.recv_frame()
+        if frame.opcode == ABNF.OPCODE_CLOSE:
+            self.close_code = int.from_bytes(frame.data[:2])
+            self.ws.shutdown()
+            raise WebSocketConnectionClosedException(self.close_code)
+        return frame.data.decode()
 
     def _take(self, frame):
         self.frames.append(frame)
         kind, number, body = re.fullmatch(r"(\d\d?)(\d*)(.*)", frame, re.DOTALL).groups()
         if kind == "2":
-            self.ws.send("3")
+            self._send("3")
         elif kind == "43":
             self._acks[int(number)] = json.loads(body)
         elif kind == "42":
