@@ -3,6 +3,8 @@
 It is ours, and not httpx-aiohttp's, for two rules:
 - ConnectError means that no connection was made, and nothing else. A turn is sent again on it.
 - The socket is read only when the caller asks, so tokens gather in the kernel between frames.
+
+A response's `all_read` extension says whether its body is used up, so that no frame is waited for.
 """
 
 import ssl

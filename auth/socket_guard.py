@@ -40,8 +40,8 @@ class SocketGuard:
         if self._stalled:
             raise ConnectionError("the tab stopped reading")
         try:
-            async with asyncio.timeout(STALL_SECONDS):
-                for message in messages:
+            for message in messages:
+                async with asyncio.timeout(STALL_SECONDS):
                     await self._send(message)
         except TimeoutError:
             self._stalled = True  # if the tab wakes, it reconnects and is sent the thread afresh

@@ -62,9 +62,12 @@ class Feed:
     async def rest(self, seconds: float) -> None:
         """Let changes gather. The ending of a turn that runs here does not wait."""
         running = self._latest and self._local.get(self._latest.number)
+        if not running:
+            await asyncio.sleep(seconds)
+            return
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                await (running.ended if running else asyncio.Event()).wait()
+                await running.ended.wait()
 
     async def _woken(self) -> None:
         latest = self._latest

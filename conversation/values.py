@@ -94,6 +94,7 @@ def text_or(conversion: Any, fault: str, pattern: str | None = None) -> GetPydan
             serialization=core_schema.simple_ser_schema("str"),
         )
 
+    # JSON Schema describes only the conversion, which takes all that the shortcut does.
     return GetPydanticSchema(either, lambda union, describe: describe(union["choices"][1]))
 
 

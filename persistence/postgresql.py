@@ -31,7 +31,6 @@ from sqlalchemy.dialects import postgresql
 from sqlalchemy.ext.asyncio import create_async_engine
 from sqlalchemy.sql.compiler import SQLCompiler
 
-from conversation.errors import RefusedError
 from persistence.database import Row, Run, Values
 from persistence.outages import CONNECT_SECONDS, DRIVER_ERRORS, STATEMENT_SECONDS, outages
 
@@ -39,7 +38,6 @@ DRIVER = "postgresql+asyncpg://"
 DIALECT = create_async_engine(DRIVER).dialect
 # A pooled connection can die while the server is well, as in a failover.
 DIED_UNNOTICED = (asyncpg.ConnectionDoesNotExistError, asyncpg.AdminShutdownError, ConnectionError)
-GIVEN_UP = (TimeoutError, asyncio.CancelledError)
 BEGIN = text("BEGIN ISOLATION LEVEL READ COMMITTED")
 LOCK = select(func.pg_advisory_xact_lock(bindparam("key", type_=BigInteger)))
 
@@ -53,6 +51,7 @@ class Record(asyncpg.Record):
 
 
 Connection: TypeAlias = "PoolConnectionProxy[Record]"
+Started = tuple[Connection, Sequence[Row]]  # a connection, and what its first statement gave
 
 
 class PostgreSQL:
@@ -106,54 +105,66 @@ class Pool:
             record_class=Record,
             reset=nothing_to_reset,
         )
+        self._rollbacks: set[asyncio.Task[None]] = set()
 
     async def run(self, statement: ClauseElement, values: Values) -> Sequence[Row]:
-        async with self._connection(statement, values) as (_, rows):
+        with outages():
+            connection, rows = await self._start(statement, values)
+            await self._pool.release(connection)
             return rows
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Run]:
-        async with self._connection(BEGIN) as (connection, _):
+        with outages():
+            connection, _ = await self._start(BEGIN, None)
             try:
                 yield partial(run_on, connection)
-            except (RefusedError, asyncpg.IntegrityConstraintViolationError):
-                await connection.execute("ROLLBACK")
+                await connection.execute("COMMIT")
+            except BaseException as error:
+                await self._give_up(connection, error)
                 raise
-            await connection.execute("COMMIT")
-
-    @asynccontextmanager
-    async def _connection(
-        self, first: ClauseElement, values: Values = None
-    ) -> AsyncIterator[tuple[Connection, Sequence[Row]]]:
-        """A connection that has just run this statement, and the rows that it gave."""
-        with outages():
-            await self._pool
-            for tries_left in (1, 0):
-                async with asyncio.timeout(STATEMENT_SECONDS):
-                    connection = await self._pool.acquire()
-                try:
-                    rows = await run_on(connection, first, values)
-                    tries_left = 0
-                    yield connection, rows
-                    return
-                except BaseException as error:
-                    drop_if_unfit(connection, error)
-                    if not (tries_left and isinstance(error, DIED_UNNOTICED)):
-                        raise
-                finally:
-                    await self._pool.release(connection)
+            await self._pool.release(connection)
 
     async def aclose(self) -> None:
         await self._pool
         with suppress(*DRIVER_ERRORS):
             await asyncio.wait_for(self._pool.close(), CONNECT_SECONDS)
 
+    async def _start(self, first: ClauseElement, values: Values) -> Started:
+        try:
+            return await self._acquire_and_run(first, values)
+        except DIED_UNNOTICED:
+            await self._pool.expire_connections()  # the others are as likely to be dead
+            return await self._acquire_and_run(first, values)
 
-def drop_if_unfit(connection: Connection, error: BaseException) -> None:
-    """A server that did not answer would not answer a ROLLBACK or a cancellation either."""
-    with suppress(asyncpg.InterfaceError):  # it has closed by itself
-        if connection.is_in_transaction() or isinstance(error, (*GIVEN_UP, *DIED_UNNOTICED)):
-            connection.terminate()
+    async def _acquire_and_run(self, first: ClauseElement, values: Values) -> Started:
+        pool = await self._pool  # sets it up, the first time
+        async with asyncio.timeout(STATEMENT_SECONDS):
+            connection = await pool.acquire()
+        try:
+            return connection, await run_on(connection, first, values)
+        except BaseException as error:
+            await self._give_up(connection, error)
+            raise
+
+    async def _give_up(self, connection: Connection, error: BaseException) -> None:
+        rollback = asyncio.create_task(self._roll_back(connection))
+        self._rollbacks.add(rollback)
+        rollback.add_done_callback(self._rollbacks.discard)
+        if not isinstance(error, asyncio.CancelledError):
+            await asyncio.wait([rollback])
+
+    async def _roll_back(self, connection: Connection) -> None:
+        """This also waits until the server has cancelled the statement.
+
+        Closing the connection at once would leave the statement running, and it might commit.
+        """
+        try:
+            await asyncio.wait_for(connection.execute("ROLLBACK"), CONNECT_SECONDS)
+            await self._pool.release(connection)
+        except DRIVER_ERRORS:
+            with suppress(asyncpg.InterfaceError):  # it has closed by itself
+                connection.terminate()
 
 
 async def nothing_to_reset(_: object) -> None:

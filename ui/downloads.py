@@ -21,6 +21,7 @@ from ui.dispatch import content_of, views_of
 from ui.html import Templates
 from ui.items import Item, items_of, with_later
 from ui.language import Language
+from ui.long_work import long_work
 from ui.pages import language_of
 from ui.spreadsheet import as_csv
 from ui.views import ChartView, TableView
@@ -73,7 +74,7 @@ class Downloads:
 
     async def csv(self, request: Request, turn_id: str, place: int) -> Response:
         table = await self._view(request, turn_id, place, TableView)
-        return attachment(await asyncio.to_thread(as_csv, table), table.title, "csv", "text/csv")
+        return attachment(await long_work(lambda: as_csv(table)), table.title, "csv", "text/csv")
 
     async def answer(self, turn_id: str) -> Response:
         """For the copy button: the agent's own text, without the page's escapes."""
@@ -92,12 +93,12 @@ class Downloads:
 
     async def conversation_page(self, request: Request, thread_id: str) -> Response:
         thread, turns = await self._whole(thread_id)
-        page = await asyncio.to_thread(self._printable, thread, turns, language_of(request))
+        page = await long_work(lambda: self._printable(thread, turns, language_of(request)))
         return attachment(page, thread.title, "html", "text/html")
 
     async def conversation_json(self, thread_id: str) -> Response:
         thread, turns = await self._whole(thread_id)
-        text = await asyncio.to_thread(
+        text = await long_work(
             lambda: json.dumps(thread_as_json(thread, turns), ensure_ascii=False, indent=2)
         )
         return attachment(text, thread.title, "json", "application/json")

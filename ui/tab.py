@@ -24,6 +24,7 @@ from conversation.turn import Outcome, Turn
 from persistence.logins import Login
 from telemetry import REFUSALS
 from ui.language import Language
+from ui.long_work import long_work
 from ui.receipts import Receipts
 from ui.screen import Event, Screen
 
@@ -58,6 +59,7 @@ class Tab:
         self._language = language
         self._thread_id = thread_id
         self._window = OPENING_TURNS
+        self._offers_earlier = False
         self._one_at_a_time = asyncio.Lock()
         self._closed = False
         self._farewell: asyncio.Task[None] | None = None  # held only so that it is not collected
@@ -78,8 +80,10 @@ class Tab:
                 await self._send([("task_end", {}), page_message("thread", opened=True)])
 
     async def show_earlier(self) -> None:
-        self._window *= 2  # the page is sent whole again, so doubling keeps the total linear
-        await self.open()
+        if self._offers_earlier:
+            self._offers_earlier = False  # a second click must not start the drawing again
+            self._window *= 2  # the page is sent whole again, so doubling keeps the total linear
+            await self.open()
 
     async def say(self, message_id: UUID, text: str) -> None:
         async with self._one_at_a_time:
@@ -155,6 +159,7 @@ class Tab:
                 "thread_id": str(feed.thread_id),
             }
             drawing = await whole(screen, turns) if resumed else screen.update(turns)
+            self._offers_earlier = turns[0].number > 1
             opening = announced(turns[-1], opened=resumed, first=not resumed)
             await self._send([("first_interaction", began), *drawing, *opening])
             while True:
@@ -172,9 +177,8 @@ class Tab:
 
 
 async def whole(screen: Screen, turns: list[Turn]) -> list[Event]:
-    """More than the opening turns are drawn in a thread, so that no other customer waits."""
     if len(turns) > OPENING_TURNS:
-        return [("resume_thread", await asyncio.to_thread(screen.open, turns))]
+        return [("resume_thread", await long_work(lambda: screen.open(turns)))]
     return [("resume_thread", screen.open(turns))]
 
 

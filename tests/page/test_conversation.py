@@ -143,3 +143,17 @@ def test_showing_earlier_messages_keeps_the_readers_place(alice, site, open_brow
     until(lambda: oldest.bounding_box()["y"] == pytest.approx(place, abs=2))
     expect(chat.conversation.locator(":focus")).to_have_text("Number 11")
     expect(chat.page.get_by_role("log")).to_be_empty()
+
+
+def test_asking_for_earlier_messages_draws_again_only_when_there_are_some(alice):
+    tab = alice.tab()
+    for number in range(101):
+        tab.ask(f"Number {number}")
+    tab = alice.tab(tab.thread_id)
+
+    for _ in range(5):
+        tab.call("earlier")
+        tab.until(lambda: "earlier" not in tab.steps)
+    tab.ask("hello")
+
+    assert sum(frame.startswith('42["resume_thread"') for frame in tab.frames) == 2

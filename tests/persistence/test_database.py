@@ -5,7 +5,7 @@ import gc
 from contextlib import aclosing
 
 import pytest
-from sqlalchemy import func, literal, select
+from sqlalchemy import func, literal, select, text
 
 from conversation.errors import RefusedError
 from persistence.outages import StoreUnavailableError, to_the_end
@@ -45,9 +45,14 @@ async def relay(postgres):
 
 @pytest.fixture
 async def database(relay):
+    """A fault that asyncio would log fails the test."""
+    faults = []
+    asyncio.get_running_loop().set_exception_handler(lambda _, fault: faults.append(fault))
     async with aclosing(open_database(relay.url, statement_seconds=1)) as database:
         await asyncio.gather(database.run(ONE), database.run(ONE))
         yield database
+    gc.collect()
+    assert not faults
 
 
 async def in_a_transaction(database, statement):
@@ -61,9 +66,10 @@ async def alone(database, statement):
 
 @pytest.mark.parametrize("way", [alone, in_a_transaction])
 async def test_connections_that_died_unnoticed_fail_nothing(database, relay, way):
+    await asyncio.gather(*(database.run(ONE) for _ in range(10)))
     relay.doomed = list(relay.clients)
-    results = await asyncio.gather(way(database, ONE), way(database, ONE))
-    assert [tuple(row) for [row] in results] == [(1,), (1,)]
+    results = await asyncio.gather(*(way(database, ONE) for _ in range(6)))
+    assert [tuple(row) for [row] in results] == [(1,)] * 6
 
 
 @pytest.mark.parametrize("way", [alone, in_a_transaction])
@@ -75,18 +81,18 @@ async def test_a_silent_server_is_an_outage_that_ends_when_it_speaks(database, r
     assert await way(database, ONE)
 
 
-async def test_a_refusal_keeps_its_connection(database):
+@pytest.mark.parametrize("error", [RefusedError("too_fast"), LookupError()], ids=repr)
+async def test_an_error_of_ours_keeps_its_connection(database, error):
     [(before,)] = await database.run(SERVER_PROCESS)
-    with pytest.raises(RefusedError, match="too_fast"):
+    with pytest.raises(type(error)):
         async with database.transaction():
-            raise RefusedError("too_fast")
+            raise error
     [(after,)] = await database.run(SERVER_PROCESS)
     assert after == before
 
 
 async def test_an_outage_that_nobody_waits_for_any_more_is_not_logged_as_a_fault(database, relay):
-    faults, others = [], asyncio.all_tasks()
-    asyncio.get_running_loop().set_exception_handler(lambda _, fault: faults.append(fault))
+    others = asyncio.all_tasks()
     relay.silent = True
     waiting = asyncio.create_task(to_the_end(database.run(ONE)))
     await relay.swallowed.wait()
@@ -95,6 +101,26 @@ async def test_an_outage_that_nobody_waits_for_any_more_is_not_logged_as_a_fault
     await asyncio.wait(asyncio.all_tasks() - others)
 
     relay.silent = False
-    del waiting
-    gc.collect()
-    assert not faults
+    assert waiting.cancelled()
+
+
+async def test_a_write_that_timed_out_stops_on_the_server_too(postgres):
+    async with aclosing(open_database(postgres.create_database(), statement_seconds=1)) as database:
+        await database.run(text("create table counter as select 0 as n"))
+        async with database.transaction() as run:
+            await run(text("select n from counter for update"))
+            with pytest.raises(StoreUnavailableError):
+                await database.run(text("update counter set n = 1"))
+        assert [row.n for row in await database.run(text("select n from counter for update"))] == [
+            0
+        ]
+
+
+async def test_cancelled_statements_do_not_pile_up_on_the_server(postgres):
+    url = postgres.create_database()
+    async with aclosing(open_database(url, pool_size=1)) as database:
+        [(before,)] = await database.run(SERVER_PROCESS)
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(database.run(select(func.pg_sleep(30))), 0.2)
+        [(after,)] = await database.run(SERVER_PROCESS)
+    assert after == before
