@@ -56,7 +56,7 @@ async def capacity(rig: Rig, app: App) -> list[Figure]:
     """Double until it fails, then halve the gap. The figure is the most that passed."""
     streams = rig.size(20 if isinstance(app, Stock) else 160, 4)
     best, too_many = Trial(0, 0, dict.fromkeys(("server", "client", "agent"), 0)), None
-    for _ in range(rig.size(5, 2)):
+    for _ in range(rig.size(7, 2)):
         tried = await trial(rig, app, streams)
         used = ", ".join(f"{name} {share:.0%}" for name, share in tried.shares.items())
         progress(f"  {streams} streams: p95 lag {tried.lag * 1000:.0f} ms; CPU: {used}")

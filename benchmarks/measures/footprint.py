@@ -62,7 +62,8 @@ async def reconnect(customer: Customer, thread_id: str, times: int) -> None:
 
 
 async def memory(rig: Rig) -> str:
-    each = rig.size(100, 2)
+    # Engine.IO keeps a closed socket until its next ping, so the run must outlast 25 seconds.
+    each = rig.size(250, 2)
     async with rig.frontdesk() as app:
         customers = await app.customers(CUSTOMERS)
         threads = {c: past_threads(c.name, 1, turns=10)[0] for c in customers}
