@@ -43,6 +43,11 @@ class History:
     def tool_of(self, call_id: str) -> str:
         return str(self.calls[call_id]["function"]["name"])
 
+    def answered_by(self, message_id: str) -> str | None:
+        """The call that this message is the result of, if it is one."""
+        call_id: str | None = self._by_id.get(message_id, {}).get("toolCallId")
+        return call_id if call_id in self.results else None
+
     def activity(self, message_id: str) -> Json:
         message = self._by_id.get(message_id, {})
         return message if message.get("role") == "activity" else {}

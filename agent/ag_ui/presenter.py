@@ -5,6 +5,7 @@ Arguments, results, reasoning and state leave here only if the operator has chos
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, Literal
 
 from ag_ui import core
@@ -14,7 +15,7 @@ from agent.ag_ui.interrupts import approval_of, card_key
 from agent.ag_ui.speech import Speech
 from agent.ag_ui.thread import UNKNOWN, Thread
 from agent.ag_ui.tools import COMPONENTS, component_of
-from agent.reply import write_json
+from agent.reply import parse_json, write_json
 from conversation.call import Said
 from conversation.entries import Activity, ActivityState
 
@@ -69,6 +70,10 @@ class Presenter:
                 yield from self._called(event.tool_call_id)
             case core.ToolCallResultEvent():
                 yield from self._answered(event.tool_call_id)
+            case core.ReasoningEncryptedValueEvent():
+                call_id = self._history.answered_by(event.entity_id)
+                if call_id and call_id in self._concluded:
+                    yield from self._answered(call_id)
             case core.MessagesSnapshotEvent():
                 yield from self._snapshot()
             case core.StepStartedEvent() | core.StepFinishedEvent():
@@ -117,9 +122,7 @@ class Presenter:
         self._concluded.add(call_id)
         if call_id in self._thread.refused and call_id not in self._begun:
             return self._tool(call_id, "denied")
-        return self._tool(
-            call_id, "error" if self._history.results[call_id].get("error") else "done"
-        )
+        return self._tool(call_id, state_after(self._history.results[call_id]))
 
     def _snapshot(self) -> Iterator[Said]:
         """Show what only the snapshot brought. An agent may give old messages new ids in it."""
@@ -182,6 +185,17 @@ class Presenter:
         if self._cards.get(card.key) != card:
             self._cards[card.key] = card
             yield card
+
+
+def state_after(result: Json) -> ActivityState:
+    """A result event cannot say that its call failed, so Pydantic AI says it in the next one."""
+    with suppress(ValueError):  # anyone else's value is opaque
+        match parse_json(result.get("encryptedValue") or "{}"):
+            case {"pydantic_ai": {"outcome": "interrupted"}}:
+                return "ready"  # it may have acted, and will never say
+            case {"pydantic_ai": {"outcome": "failed" | "retried" | "denied" | "skipped"}}:
+                return "error"
+    return "error" if result.get("error") else "done"
 
 
 def replies_to(prompt: Json, messages: Sequence[Json]) -> list[Json]:

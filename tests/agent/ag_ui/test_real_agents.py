@@ -1,4 +1,6 @@
+import asyncio
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from ag_ui_langgraph import LangGraphAgent, add_langgraph_fastapi_endpoint
@@ -9,6 +11,8 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import interrupt
 from pydantic import BaseModel
+from pydantic_ai import RunContext
+from pydantic_ai.exceptions import ModelRetry, ToolFailed
 
 from conversation.values import Fact
 from tests.agent.ag_ui.real_agents import EXAMPLES, LangChainModel, serving
@@ -96,6 +100,30 @@ async def test_a_denial_pays_nothing(real):
     denied = await thread.decide(False)
     assert (denied.text, bank.paid) == ("That is settled.", [])
     assert [e.state for e in denied.entries if getattr(e, "kind", "") == "tool"] == ["denied"]
+
+
+@pytest.mark.parametrize(
+    ("mishap", "state"),
+    [
+        (Mock(side_effect=ToolFailed("no funds")), "error"),
+        (Mock(side_effect=ModelRetry("no funds")), "error"),
+        (Mock(side_effect=OSError("no funds")), "error"),
+        (RunContext.cancel, "ready"),  # which an ended turn shows as "No result"
+    ],
+    ids=["failed", "retried", "raised", "cancelled"],
+)
+async def test_a_pydantic_ai_tool_that_does_not_succeed_is_not_done(mishap, state):
+    def add_agent(app, bank):
+        async def balance(context: RunContext) -> None:
+            mishap(context)
+            await asyncio.sleep(1)
+
+        bank.balance = balance
+        EXAMPLES["pydantic-ai"](app, bank)
+
+    with serving(add_agent) as (url, _):
+        answer = await Conversation(url).say("balance")
+    assert [e.state for e in answer.entries if getattr(e, "kind", "") == "tool"] == [state]
 
 
 async def test_typing_past_an_approval_pays_nothing_and_is_heard(real):
