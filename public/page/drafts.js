@@ -1,6 +1,6 @@
 // Typed text is never lost. Chainlit clears the composer before the server has answered, so the
 // text is kept until the thread is known to have it, and is put back if it was not taken.
-import { page, t, whenAdded } from "./page.js";
+import { page, t, typeInto, whenAdded } from "./page.js";
 import { on, thread } from "./server.js";
 import { recall, remember } from "./storage.js";
 import { dismiss, toast } from "./toast.js";
@@ -11,10 +11,7 @@ const here = () => location.pathname.split("/")[2] ?? "new";
 function type(text) {
   const input = composer();
   remember(`draft ${here()}`, text);
-  if (!input || input.value === text) return;
-  // React only notices a value that is set the way the browser sets it.
-  Object.getOwnPropertyDescriptor(HTMLTextAreaElement.prototype, "value").set.call(input, text);
-  input.dispatchEvent(new Event("input", { bubbles: true }));
+  if (input && input.value !== text) typeInto(input, text);
 }
 
 function giveBack(text = recall(`sent ${here()}`)?.text) {

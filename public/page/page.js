@@ -12,6 +12,12 @@ export function make(tag, properties, ...children) {
   return element;
 }
 
+/** Type into one of React's inputs, which notices only a value set the way the browser sets it. */
+export function typeInto(input, text) {
+  Object.getOwnPropertyDescriptor(Object.getPrototypeOf(input), "value").set.call(input, text);
+  input.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
 const watchers = [];
 let anyWatched = "";
 
