@@ -18,6 +18,7 @@ from conversation.errors import RefusedError
 from conversation.runner import Runner
 from conversation.turn import MOST_UNSENT_TURNS, Pick, Turn, open_question
 from conversation.values import storable
+from persistence.outages import StoreUnavailableError
 from persistence.threads import Threads
 from persistence.turns import Turns
 from settings import Settings
@@ -124,7 +125,11 @@ class Desk:
         self, caller: Caller, turn: Turn, decision: tuple[Decision, str] | None = None
     ) -> Turn:
         with self._runner.admission():
-            turn = await self._turns.begin(caller.customer_id, turn, decision)
+            try:
+                turn = await self._turns.begin(caller.customer_id, turn, decision)
+            except StoreUnavailableError:
+                self._runner.withdraw(turn)
+                raise
             self._runner.start(turn, caller)
         return turn
 

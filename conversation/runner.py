@@ -43,6 +43,7 @@ class Runner:
         self._running: dict[asyncio.Task[None], RunningTurn] = {}
         self._by_thread: dict[UUID, RunningTurn] = {}
         self._feeds: dict[UUID, set[Feed]] = {}
+        self._in_doubt: list[Turn] = []
         self._clock = FrameClock(self._running.__len__)
         store.signals.listen("thread", lambda id: self._reread(UUID(id)), self._reread_all)
 
@@ -68,6 +69,10 @@ class Runner:
         for feed in self._feeds.get(turn.thread_id, ()):
             feed.follow(running)
         self._store.signals.send("thread", str(turn.thread_id))
+
+    def withdraw(self, turn: Turn) -> None:
+        """A turn whose commit was not confirmed never runs. If it is stored, mark it not sent."""
+        self._in_doubt.append(replace(turn, outcome=Outcome.WITHDRAWN))
 
     def running_in(self, owner: str, thread_id: UUID) -> RunningTurn | None:
         running = self._by_thread.get(thread_id)
@@ -114,6 +119,7 @@ class Runner:
         lease = 0 if self._store.database.file else self._settings.lease_seconds
         while True:
             try:
+                await self._settle_doubts()
                 abandoned = await self._turns.abandoned()
                 now = time.monotonic()
                 if now - last_look > REAP_SECONDS + self._settings.lease_seconds / 4:
@@ -152,6 +158,12 @@ class Runner:
             if batch[running.id]:
                 self._store.signals.send("thread", str(running.turn.thread_id))
 
+    async def _settle_doubts(self) -> None:
+        while self._in_doubt:
+            if await self._turns.finish(turn := self._in_doubt[0]):
+                self._note_ending(turn, "its commit was not confirmed")
+            del self._in_doubt[0]
+
     async def _interrupt(self, abandoned: list[Turn]) -> None:
         ours = {running.id for running in self._running.values()}
         for turn in abandoned:
@@ -161,10 +173,13 @@ class Runner:
             entries = apply(turn.entries, Notice(code="interrupted"))
             ended = replace(turn, entries=entries, outcome=Outcome.INTERRUPTED)
             if await self._turns.finish(ended, abandoned=True):
-                TURNS.labels(Outcome.INTERRUPTED).inc()
-                facts = {"outcome": ended.outcome, "cause": "its process died"}
-                log.warning("turn ended", reference=turn.reference, thread=turn.thread_id, **facts)
-                self.announce(turn.thread_id)
+                self._note_ending(ended, "its process died")
+
+    def _note_ending(self, turn: Turn, cause: str) -> None:
+        TURNS.labels(turn.outcome).inc()
+        facts = {"outcome": turn.outcome, "cause": cause}
+        log.warning("turn ended", reference=turn.reference, thread=turn.thread_id, **facts)
+        self.announce(turn.thread_id)
 
     def _ended(self, task: asyncio.Task[None]) -> None:
         running = self._running.pop(task)

@@ -23,7 +23,7 @@ class Outcome(StrEnum):
     STOPPED = "stopped"
     INTERRUPTED = "interrupted"
     UNDELIVERED = "undelivered"  # the agent cannot have acted on it
-    WITHDRAWN = "withdrawn"  # undelivered because the login ended: the text goes back to be resent
+    WITHDRAWN = "withdrawn"  # undelivered and hidden: the text goes back to the composer
 
 
 Question = Picker | Approval

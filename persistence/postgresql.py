@@ -6,10 +6,10 @@ No column's type needs converting on the way: asyncpg knows UUIDs and times.
 
 import asyncio
 import hashlib
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from functools import lru_cache, partial
-from typing import Any, TypeAlias, cast
+from typing import Any, TypeAlias, TypeVar, cast
 
 import asyncpg
 from asyncpg.pool import PoolConnectionProxy
@@ -25,7 +25,6 @@ from sqlalchemy import (
     bindparam,
     func,
     select,
-    text,
 )
 from sqlalchemy.dialects import postgresql
 from sqlalchemy.ext.asyncio import create_async_engine
@@ -38,7 +37,9 @@ DRIVER = "postgresql+asyncpg://"
 DIALECT = create_async_engine(DRIVER).dialect
 # A pooled connection can die while the server is well, as in a failover.
 DIED_UNNOTICED = (asyncpg.ConnectionDoesNotExistError, asyncpg.AdminShutdownError, ConnectionError)
-BEGIN = text("BEGIN ISOLATION LEVEL READ COMMITTED")
+# Without a limit, a replica whose machine vanished would keep its locks until TCP gave up on it.
+BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = {}"
+IDLE_STATEMENTS = 6  # that limit, in statement timeouts: a refresh's lock must outlast Keycloak
 LOCK = select(func.pg_advisory_xact_lock(bindparam("key", type_=BigInteger)))
 
 
@@ -50,8 +51,15 @@ class Record(asyncpg.Record):
             raise AttributeError(column) from None
 
 
+class CurtConnection(asyncpg.Connection):
+    async def close(self, **_: object) -> None:
+        """The pool closes connections in tasks that nobody awaits, and a dead one would raise."""
+        self.terminate()
+
+
 Connection: TypeAlias = "PoolConnectionProxy[Record]"
-Started = tuple[Connection, Sequence[Row]]  # a connection, and what its first statement gave
+T = TypeVar("T")
+First = Callable[[Connection], Awaitable[T]]  # the first thing done on a connection
 
 
 class PostgreSQL:
@@ -67,7 +75,7 @@ class PostgreSQL:
         )
         self._pool = Pool(url, pool_size, statement_seconds)
         # A pool of its own, so that waiting for a slow Keycloak starves no other work.
-        self._locks = Pool(url, pool_size, None)
+        self._locks = Pool(url, pool_size, statement_seconds)
 
     async def run(self, statement: ClauseElement, values: Values = None) -> Sequence[Row]:
         return await self._pool.run(statement, values)
@@ -96,27 +104,29 @@ class Pool:
     """Connects when first needed, so that a server can start, and go on, through an outage."""
 
     def __init__(self, url: str, size: int, statement_seconds: float | None) -> None:
-        self._pool = asyncpg.create_pool(
+        self._pool: asyncpg.Pool[Record] = asyncpg.create_pool(
             url,
             min_size=0,
             max_size=size,
             timeout=CONNECT_SECONDS,
             command_timeout=statement_seconds,
+            connection_class=CurtConnection,  # type: ignore[arg-type]  # generic only in stubs
             record_class=Record,
             reset=nothing_to_reset,
         )
+        self._begin = BEGIN.format(int((statement_seconds or 0) * IDLE_STATEMENTS * 1000))
         self._rollbacks: set[asyncio.Task[None]] = set()
 
     async def run(self, statement: ClauseElement, values: Values) -> Sequence[Row]:
         with outages():
-            connection, rows = await self._start(statement, values)
+            connection, rows = await self._start(lambda on: run_on(on, statement, values))
             await self._pool.release(connection)
             return rows
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Run]:
         with outages():
-            connection, _ = await self._start(BEGIN, None)
+            connection, _ = await self._start(lambda on: on.execute(self._begin))
             try:
                 yield partial(run_on, connection)
                 await connection.execute("COMMIT")
@@ -130,19 +140,19 @@ class Pool:
         with suppress(*DRIVER_ERRORS):
             await asyncio.wait_for(self._pool.close(), CONNECT_SECONDS)
 
-    async def _start(self, first: ClauseElement, values: Values) -> Started:
+    async def _start(self, first: First[T]) -> tuple[Connection, T]:
         try:
-            return await self._acquire_and_run(first, values)
+            return await self._acquire_and_run(first)
         except DIED_UNNOTICED:
             await self._pool.expire_connections()  # the others are as likely to be dead
-            return await self._acquire_and_run(first, values)
+            return await self._acquire_and_run(first)
 
-    async def _acquire_and_run(self, first: ClauseElement, values: Values) -> Started:
+    async def _acquire_and_run(self, first: First[T]) -> tuple[Connection, T]:
         pool = await self._pool  # sets it up, the first time
         async with asyncio.timeout(STATEMENT_SECONDS):
             connection = await pool.acquire()
         try:
-            return connection, await run_on(connection, first, values)
+            return connection, await first(connection)
         except BaseException as error:
             await self._give_up(connection, error)
             raise
@@ -162,9 +172,11 @@ class Pool:
         try:
             await asyncio.wait_for(connection.execute("ROLLBACK"), CONNECT_SECONDS)
             await self._pool.release(connection)
-        except DRIVER_ERRORS:
+        except DRIVER_ERRORS as error:
             with suppress(asyncpg.InterfaceError):  # it has closed by itself
                 connection.terminate()
+            if isinstance(error, TimeoutError):
+                await self._pool.expire_connections()  # or each would take its turn to time out
 
 
 async def nothing_to_reset(_: object) -> None:

@@ -2,12 +2,15 @@
 
 import json
 from datetime import UTC, datetime, timedelta
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.agent import CUT, DECISION_HEADER, Hold, Status, choices, chunk, offer
 from tests.support.processes import frontdesk
+from tests.support.proxy import LostCommit
+from tests.support.site import running_site
 from tests.support.waiting import until
 
 ACCEPT = {"label": "Accept", "value": "accept", "binding": True}
@@ -103,6 +106,28 @@ def test_a_crash_after_the_commit_is_an_unknown_outcome_and_no_second_call(site,
     chat.page.goto(f"{site.url}/decisions")
     expect(chat.page.get_by_role("main")).to_contain_text("Outcome unknown")
     assert agent.prompts == ["offer", "accept"]
+
+
+def test_a_commit_that_was_never_confirmed_is_not_sent_and_can_be_made_again(
+    postgres, open_browser, tmp_path
+):
+    with running_site(tmp_path, postgres, start=False) as site, LostCommit(postgres.port) as way:
+        url = site.database_url.replace(f":{postgres.port}/", f":{way.port}/")
+        with site.replica(urlsplit(site.url).port, FRONTDESK_DATABASE_URL=url):
+            chat = open_browser(site.url)
+            chat.sign_in()
+            offers(site.agent)
+            chat.ask("offer")
+            way.armed = True
+
+            accept(chat)
+
+            expect(chat.toast).to_contain_text("Nothing was sent")
+            expect(card(chat)).to_contain_text("Not sent")
+            assert site.sql("select delivery from frontdesk_decisions") == "not_sent"
+            accept(chat)
+            expect(card(chat)).to_contain_text("Answered")
+            assert site.agent.prompts == ["offer", "accept"]
 
 
 @pytest.mark.parametrize(

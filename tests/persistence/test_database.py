@@ -19,7 +19,7 @@ class Relay:
         self.port = port
         self.silent = False
         self.swallowed = asyncio.Event()
-        self.clients, self.doomed = [], []
+        self.clients, self.doomed, self.cut_off = [], [], []
 
     async def serve(self, from_client, client):
         self.clients.append(client)
@@ -30,8 +30,9 @@ class Relay:
 
     async def carry(self, source, target, client):
         while (data := await source.read(65536)) and client not in self.doomed:
-            self.swallowed.set() if self.silent else target.write(data)
-        target.close()
+            self.swallowed.set() if self.silent or client in self.cut_off else target.write(data)
+        if client not in self.cut_off:
+            target.close()
 
 
 @pytest.fixture
@@ -79,6 +80,32 @@ async def test_a_silent_server_is_an_outage_that_ends_when_it_speaks(database, r
         await asyncio.wait_for(way(database, ONE), 20)
     relay.silent = False
     assert await way(database, ONE)
+
+
+async def under_a_lock(database, _=None):
+    async with database.lock("a test"):
+        return True
+
+
+@pytest.mark.parametrize("way", [alone, in_a_transaction, under_a_lock])
+async def test_a_failover_in_silence_costs_one_wait(database, relay, way):
+    await asyncio.gather(*(way(database, ONE) for _ in range(4)))
+    relay.cut_off = list(relay.clients)
+    with pytest.raises(StoreUnavailableError):
+        await asyncio.wait_for(way(database, ONE), 20)
+    assert await asyncio.gather(*(way(database, ONE) for _ in range(4)))
+
+
+async def test_a_replica_that_vanishes_does_not_keep_its_locks(postgres):
+    url = postgres.create_database()
+    async with (
+        aclosing(open_database(url, statement_seconds=0.5)) as vanishing,
+        aclosing(open_database(url, statement_seconds=20)) as other,
+    ):
+        with pytest.raises(StoreUnavailableError):
+            async with vanishing.lock("a test"):
+                taken = await asyncio.wait_for(under_a_lock(other), 15)
+        assert taken
 
 
 @pytest.mark.parametrize("error", [RefusedError("too_fast"), LookupError()], ids=repr)

@@ -1,4 +1,4 @@
-"""What stands between a browser and the app: a cable that can be pulled, or a real nginx."""
+"""What stands between two programs: a real nginx, or a cable that fails."""
 
 import select
 import socket
@@ -92,3 +92,31 @@ class Cable(socketserver.ThreadingTCPServer):
         self.plugged = False
         yield
         self.plugged = True
+
+
+class CommitRelay(socketserver.BaseRequestHandler):
+    def handle(self):
+        with suppress(OSError), socket.create_connection(self.server.database) as database:
+            other_end, begins_a_turn = {self.request: database, database: self.request}, False
+            while data := (end := select.select(list(other_end), [], [])[0][0]).recv(65536):
+                begins_a_turn |= b"INSERT 0 1" in data and self.server.armed
+                if begins_a_turn and end is database and b"COMMIT" in data:
+                    self.server.armed = False
+                    return
+                other_end[end].sendall(data)
+
+
+class LostCommit(socketserver.ThreadingTCPServer):
+    """The way to PostgreSQL. Once armed, it hangs up in place of confirming the next insert."""
+
+    daemon_threads = True
+    armed = False
+
+    def __init__(self, database_port):
+        super().__init__(("127.0.0.1", 0), CommitRelay)
+        self.database, self.port = ("127.0.0.1", database_port), self.server_address[1]
+        threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
