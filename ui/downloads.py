@@ -74,7 +74,8 @@ class Downloads:
 
     async def csv(self, request: Request, turn_id: str, place: int) -> Response:
         table = await self._view(request, turn_id, place, TableView)
-        return attachment(await long_work(lambda: as_csv(table)), table.title, "csv", "text/csv")
+        text = await long_work(owner(), lambda: as_csv(table))
+        return attachment(text, table.title, "csv", "text/csv")
 
     async def answer(self, turn_id: str) -> Response:
         """For the copy button: the agent's own text, without the page's escapes."""
@@ -93,13 +94,14 @@ class Downloads:
 
     async def conversation_page(self, request: Request, thread_id: str) -> Response:
         thread, turns = await self._whole(thread_id)
-        page = await long_work(lambda: self._printable(thread, turns, language_of(request)))
+        language = language_of(request)
+        page = await long_work(owner(), lambda: self._printable(thread, turns, language))
         return attachment(page, thread.title, "html", "text/html")
 
     async def conversation_json(self, thread_id: str) -> Response:
         thread, turns = await self._whole(thread_id)
         text = await long_work(
-            lambda: json.dumps(thread_as_json(thread, turns), ensure_ascii=False, indent=2)
+            owner(), lambda: json.dumps(thread_as_json(thread, turns), ensure_ascii=False, indent=2)
         )
         return attachment(text, thread.title, "json", "application/json")
 

@@ -7,10 +7,14 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
+from weakref import WeakValueDictionary
 
 T = TypeVar("T")
 WORKER = ThreadPoolExecutor(max_workers=1)
+QUEUES: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
 
-async def long_work(work: Callable[[], T]) -> T:
-    return await asyncio.wrap_future(WORKER.submit(work))
+async def long_work(owner: str, work: Callable[[], T]) -> T:
+    """Customers take turns, so that one who asks for much holds the others up for one piece."""
+    async with QUEUES.setdefault(owner, asyncio.Lock()):
+        return await asyncio.wrap_future(WORKER.submit(work))

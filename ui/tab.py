@@ -158,7 +158,7 @@ class Tab:
                 "interaction": "resume" if resumed else "message",
                 "thread_id": str(feed.thread_id),
             }
-            drawing = await whole(screen, turns) if resumed else screen.update(turns)
+            drawing = await whole(self._owner, screen, turns) if resumed else screen.update(turns)
             self._offers_earlier = turns[0].number > 1
             opening = announced(turns[-1], opened=resumed, first=not resumed)
             await self._send([("first_interaction", began), *drawing, *opening])
@@ -176,9 +176,9 @@ class Tab:
         self._farewell = asyncio.create_task(self._send([page_message("login_ended", why=why)]))
 
 
-async def whole(screen: Screen, turns: list[Turn]) -> list[Event]:
+async def whole(owner: str, screen: Screen, turns: list[Turn]) -> list[Event]:
     if len(turns) > OPENING_TURNS:
-        return [("resume_thread", await long_work(lambda: screen.open(turns)))]
+        return [("resume_thread", await long_work(owner, lambda: screen.open(turns)))]
     return [("resume_thread", screen.open(turns))]
 
 
