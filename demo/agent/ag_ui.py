@@ -1,6 +1,6 @@
 """The same dialogue over AG-UI.
 
-It draws by calling the frontend's tools. An offer is a call to its own `pay_out`, behind an
+It draws by calling the frontend's tools. An offer is a call to its own `Payout`, behind an
 interrupt whose id names that offer, so an approval accepts that offer and no other.
 """
 
@@ -40,7 +40,7 @@ class Message(Wire):
 
 
 class Resume(Wire):
-    interrupt_id: str  # also the id of the call to `pay_out`
+    interrupt_id: str  # also the id of the call to `Payout`
     status: str
     payload: Any = None
 
@@ -106,7 +106,7 @@ def run(request: RunInput, answer: Iterable[Event]) -> Iterator[Event]:
                 return
             case {"type": "choices", "options": [{"binding": True, "value": acceptance}, *_]}:
                 call_id = f"{acceptance}#{request.run_id}"
-                yield call("pay_out", call_id, message_id, {"offer": acceptance.split()[-1]})
+                yield call("Payout", call_id, message_id, {"Offer": acceptance.split()[-1]})
                 outcome = {"outcome": {"type": "interrupt", "interrupts": [asking(call_id, event)]}}
             case {"type": "a2ui"}:
                 yield activity(event)

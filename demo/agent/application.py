@@ -36,7 +36,7 @@ def request_in(prompt: str) -> str | None:
 
 def form(name: str) -> Event:
     terms = [{"label": f"{months} months", "value": str(months)} for months in USUAL_TERMS]
-    between = f"Enter an amount from ${LEAST:,} to ${MOST:,}."
+    between = f"Enter a number from {LEAST:,} to {MOST:,}, with no currency sign."
     asked = ["name", "email", "amount", "term", "agreed"]
     apply = {"name": "apply", "context": {id: {"path": f"/{id}"} for id in asked}}
     components = [

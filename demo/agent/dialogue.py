@@ -58,11 +58,13 @@ def _converse(state: State, turn: Turn) -> Reply:
         case Intent.STATUS:
             return state, _status(state, turn)
         case Intent.FORM:
-            return state, [say("Here is the form."), application.form(turn.customer_name)]
+            form = application.form(turn.customer_name)
+            return state, [say("Here is the form."), form, *_way_back(state, turn)]
         case Intent.REPAY_EARLY if figures.amounts and "extra" in text:
-            return state, explorer.savings(explorer.loan_in(state), figures.amounts[0].value)
+            savings = explorer.savings(explorer.loan_in(state), figures.amounts[0].value)
+            return state, [*savings, *_way_back(state, turn)]
         case Intent.REPAY_EARLY:
-            return state, explorer.explorer(explorer.loan_in(state))
+            return state, [*explorer.explorer(explorer.loan_in(state)), *_way_back(state, turn)]
         case Intent.BORROW if figures.amounts and (state.offer or state.declined):
             # A new request, unlike "make it 15k", does not inherit the last offer's term.
             return quote(replace(state, months=None), figures, turn, comparing=False)
@@ -129,6 +131,12 @@ def _open_offer(state: State, turn: Turn) -> list[Event]:
     """Any new turn closes the last one's picker, so an offer that still stands is shown again."""
     is_open = state.offer and turn.now < state.offer.expires_at
     return events.whole_offer(state.offer) if state.offer and is_open else []
+
+
+def _way_back(state: State, turn: Turn) -> list[Event]:
+    """For an answer that the whole offer would push off the screen."""
+    hint = say("Your offer still stands. Say **status** to see it again.")
+    return [hint] if _open_offer(state, turn) else []
 
 
 def _standing(state: State, turn: Turn) -> tuple[str, dict[str, str]]:

@@ -57,7 +57,11 @@ def whole_offer(offer: Offer) -> list[Event]:
 
 def offer_picker(offer: Offer) -> Event:
     """The question states the terms, so that a receipt has them whatever else the turn showed."""
-    question = "Borrow {Amount} over {Term} at {Rate}, paying {Monthly payment} a month?"
+    question = (
+        "Borrow {Amount} over {Term} at {Rate}, paying {Monthly payment} a month? "
+        "That includes {Interest} of interest in all."
+    )
+    interest = money(offer.loan.total_interest, offer.loan.currency)
     accept = {
         "label": "Accept the offer",
         "value": offer.acceptance,
@@ -66,7 +70,7 @@ def offer_picker(offer: Offer) -> Event:
     }
     options = (accept, "Change the term", "No, thanks")
     expiry = {"expires_at": offer.expires_at.isoformat(timespec="seconds")}
-    return ask(question.format_map(terms_of(offer.loan)), options) | expiry
+    return ask(question.format(**terms_of(offer.loan), Interest=interest), options) | expiry
 
 
 def snapshot(loan: Loan) -> Event:

@@ -157,7 +157,7 @@ def test_a_sign_out_that_cannot_reach_the_server_hides_the_page_and_tries_again(
             expect(chat.page.locator("body")).to_have_text(
                 re.compile("^You are not signed out yet")
             )
-        expect(chat.toast).to_have_text("You have signed out.")
+        expect(chat.toast).to_have_text("You are signed out.")
     assert site.sql("select count(*) from frontdesk_logins") == "0"
 
 
@@ -167,4 +167,4 @@ def test_the_decisions_page_signs_out_and_follows_a_sign_out(site, chat):
         page.goto(f"{site.url}/decisions")
     pages[0].get_by_role("button", name="Sign out").click()
     for page in (*pages, chat.page):
-        expect(page.get_by_role("alert")).to_have_text("You have signed out.")
+        expect(page.get_by_role("alert")).to_have_text("You are signed out.")

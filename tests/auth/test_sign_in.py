@@ -147,7 +147,7 @@ def test_sign_out_ends_every_tab_and_leaves_another_device_alone(any_site, visit
     chat.sign_out()
 
     socket.wait_until_closed(seconds=1)
-    expect(second.toast).to_have_text("You have signed out.")
+    expect(second.toast).to_have_text("You are signed out.")
     assert copied.http.get("/user").status_code == 401
     assert phone.tab().ask("still here").text == "You said still here."
     chat.page.go_back()

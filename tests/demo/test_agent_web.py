@@ -173,7 +173,7 @@ def tools_called(response):
 async def test_over_ag_ui_an_approved_offer_is_paid_once(start, issuer):
     agent, said = start(), {"role": "user", "content": "10k over 2 years"}
     offered = await run_ag_ui(agent, issuer.bearer(), said)
-    assert tools_called(offered) == ["show_repayment_schedule", "pay_out"]
+    assert tools_called(offered) == ["show_repayment_schedule", "Payout"]
     (interrupt,) = events(offered, "RUN_FINISHED")[0]["outcome"]["interrupts"]
     resume = [{"interruptId": interrupt["id"], "status": "resolved", "payload": {"approved": True}}]
 
@@ -192,4 +192,4 @@ async def test_over_ag_ui_a_drawing_needs_no_reply_and_a_pick_does(start, issuer
     pick = await run_ag_ui(agent, headers, {"role": "tool", "content": '{"picked": "24 months"}'})
     assert tools_called(asked) == ["show_picker"]
     assert tools_called(drawn) == events(drawn, "TEXT_MESSAGE_CHUNK") == []
-    assert tools_called(pick) == ["show_repayment_schedule", "pay_out"]
+    assert tools_called(pick) == ["show_repayment_schedule", "Payout"]

@@ -136,7 +136,7 @@ def test_the_demo_lends_over_ag_ui(tmp_path, open_browser):
             answer(chat, "Approve")
             paid = chat.page.get_by_role("region", name="Disbursement details")
             expect(paid).to_contain_text("Alice Kim")
-            expect(card(chat, "pay_out")).to_contain_text("Done")
+            expect(card(chat, "Payout")).to_contain_text("Done")
             chat.wait_until_idle()
             chat.ask("status")
             expect(chat.page.get_by_role("region", name="Your request")).to_contain_text("Paid out")

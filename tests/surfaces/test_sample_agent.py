@@ -43,3 +43,13 @@ async def test_both_come_over_ag_ui_too(prompt):
         agent.on(None, *ag_ui.run(request, Chat(prompt).reply.values()))
         result = await Conversation(agent.url, FRONTDESK_GENERATED_VIEWS="true").say(prompt)
     assert (result.entries[-1].state, result.reports) == ("whole", [])
+
+
+@pytest.mark.parametrize(
+    "prompt", ["Fill in the application form", "Explore early repayment", "Pay $50 extra a month"]
+)
+def test_a_detour_says_how_to_get_back_to_an_open_offer(prompt):
+    assert "**status**" not in str(Chat(prompt).reply)
+    chat = Chat("10000 over 12 months")
+    assert "**status**" in str(chat.send(prompt))
+    assert "choices" in chat.send("status")
