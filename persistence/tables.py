@@ -108,6 +108,13 @@ turns = Table(
         postgresql_where=RUNNING,
         sqlite_where=RUNNING,
     ),
+    Index(
+        "ix_frontdesk_turns_customer_running",
+        "customer_id",
+        "outcome",  # always NULL here, but it makes SQLite's planner prefer this index
+        postgresql_where=RUNNING,
+        sqlite_where=RUNNING,
+    ),
 )
 
 # A running turn's checkpoints. Appending them costs what is new, however long the answer grows.

@@ -1,12 +1,15 @@
 """One suite for both databases."""
 
 import asyncio
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
 import pytest
 from sqlalchemy import func, select, update
+from sqlalchemy.dialects import sqlite
 
 from conversation.entries import STORED, Text
 from conversation.errors import RefusedError
@@ -15,7 +18,7 @@ from persistence import tables
 from persistence.logins import Customer, Login
 from persistence.schema import migrate
 from persistence.store import open_store
-from persistence.turns import Limits, Piece, Turns
+from persistence.turns import OTHERS_RUNNING, Limits, Piece, Turns
 from settings import StoreSettings
 from tests.support.agent import choices, offer
 from tests.support.calls import a_turn
@@ -224,3 +227,11 @@ async def test_logins_are_found_until_they_are_removed(store):
     assert await store.logins.missing({"login-alice", "login-bob"}) == {"login-alice"}
     assert len(await store.logins.remove_session("sid-bob")) == 1
     assert await reason(store.threads.get("alice", uuid4())) == "not_found"
+
+
+async def test_sqlite_counts_running_turns_without_reading_a_customers_past(tmp_path):
+    await migrate(f"sqlite:///{tmp_path / 'db'}")
+    query = OTHERS_RUNNING.element.compile(dialect=sqlite.dialect())
+    with closing(sqlite3.connect(tmp_path / "db")) as connection:
+        [(*_, plan)] = connection.execute(f"explain query plan {query}", ("alice", "a turn"))
+    assert "running" in plan
