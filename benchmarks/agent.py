@@ -58,6 +58,9 @@ def as_ag_ui(request: dict[str, Any]) -> Stream:
 
 
 async def play(stream: Stream, writer: asyncio.StreamWriter) -> None:
+    if not stream.script.rate:  # in one piece, so that no wait for a frame hides what it costs
+        writer.write(b"".join([HEAD, stream.opening, *stream.tokens, stream.closing, END]))
+        return
     clock = asyncio.get_running_loop().time
     began = clock()
     writer.write(HEAD + stream.opening)

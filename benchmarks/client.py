@@ -113,6 +113,12 @@ class Tab:
         turn = asked.standing["turn"]
         return await self._turn(BRIEF, "pick", turn=turn, option=option, confirmed=True)
 
+    async def press(self, shown: Reply) -> Reply:
+        """Fill in every field of a form, and send it."""
+        place = {name: shown.props("Generated")[name] for name in ("turn", "place")}
+        typed = {f"/field{n}": "Typed" for n in range(shown.script.form)}
+        return await self._turn(BRIEF, "press", **place, button="send@/", typed=typed)
+
     async def read(self) -> None:
         async for message in self._socket:
             if message.data == "2":

@@ -60,7 +60,8 @@ class Reply:
             seen = max(seen, readable)
 
     def props(self, name: str) -> Any:
-        return next(e["props"] for e in self.elements.values() if e["name"] == name)
+        """Of the last such element: an earlier turn's may have been redrawn before it."""
+        return next(e["props"] for e in reversed(self.elements.values()) if e["name"] == name)
 
     def take(self, event: str, data: Any) -> None:
         match event:

@@ -33,6 +33,10 @@ class Rig:
     agent_url: str
     quick: bool
 
+    @property
+    def speaking_ag_ui(self) -> dict[str, str]:
+        return {"FRONTDESK_AGENT_PROTOCOL": "ag-ui", "FRONTDESK_AGENT": f"{self.agent_url}/ag-ui"}
+
     def size(self, full: T, quick: T) -> T:
         return quick if self.quick else full
 

@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from typing import Any, Self
 
+from demo.agent.application import check, component, field, surface
+
 VOCABULARY = (
     "the your loan rate term month payment interest principal balance of is and to a fixed "
     "annual total we can offer lower early fee credit due after each will be with for"
@@ -22,6 +24,7 @@ class Script:
     chart: int = 0  # rows of a repayment schedule
     table: int = 0  # rows of a table
     options: int = 0  # of a picker, whose last option is binding
+    form: int = 0  # fields of an A2UI surface
 
     @classmethod
     def parse(cls, prompt: str) -> Self:
@@ -47,6 +50,8 @@ class Script:
             yield table(self.table)
         if self.options:
             yield picker(self.options)
+        if self.form:
+            yield form(self.form)
 
 
 BRIEF = Script(rate=0)
@@ -98,3 +103,15 @@ def picker(count: int) -> Event:
         for n in range(1, count + 1)
     ]
     return {"type": "choices", "prompt": "Which will it be?", "options": options}
+
+
+def form(count: int) -> Event:
+    names = [f"field{n}" for n in range(count)]
+    action = {"name": "send", "context": {"script": BRIEF.prompt, "first": {"path": "/field0"}}}
+    components = [
+        component("root", "Column", children=[*names, "send"]),
+        *(field(name, "TextField", name, check("required", name, "Needed.")) for name in names),
+        component("send", "Button", child="caption", action={"event": action}),
+        component("caption", "Text", text="Send"),
+    ]
+    return surface("form", components, dict.fromkeys(names, ""))

@@ -8,7 +8,7 @@ from statistics import median
 
 from benchmarks.apps import App
 from benchmarks.client import Customer, Tab
-from benchmarks.history import PastThread
+from benchmarks.history import PastThread, past_threads
 from benchmarks.measures.threads import list_threads, reopen, search
 from benchmarks.reply import Reply, check
 from benchmarks.script import BRIEF, Script
@@ -25,6 +25,7 @@ class Sizes:
     answer_tokens: int = 10_000
     table_rows: int = 1000
     chart_rows: int = 360
+    form_fields: int = 50
 
 
 @dataclass(frozen=True)
@@ -144,3 +145,29 @@ async def picks(scene: Scene) -> Timings:
             "Pick, under the chart": median(await samples(plain, scene.repeats)),
             "Binding pick, with its receipt": median(await samples(binding, scene.repeats)),
         }
+
+
+async def form(scene: Scene) -> Timings:
+    async with scene.customer.tab() as tab:
+        show = partial(tab.ask, Script(rate=0, form=scene.sizes.form_fields))
+
+        async def send() -> float:
+            return await seconds_for(tab.press(await show()))
+
+        shown = await scene.time({"The form": show})
+        return shown | {"Fill it in and send it": median(await samples(send, scene.repeats))}
+
+
+async def ag_ui(app: App, sizes: Sizes, repeats: int) -> Timings:
+    """Each run is sent the whole thread, so a long one is a cost of its own."""
+    [customer] = await app.customers(1)
+    [thread] = past_threads(customer.name, 1, sizes.long_thread_turns)
+    await app.seed([thread])
+    timings = {}
+    for name, thread_id, script in (
+        ("AG-UI: a short answer in the long thread", str(thread.id), BRIEF),
+        ("AG-UI: the long answer, unpaced", "", Script(sizes.answer_tokens, rate=0)),
+    ):
+        async with customer.tab(thread_id) as tab:
+            timings[name] = await median_seconds(partial(tab.ask, script), repeats)
+    return timings

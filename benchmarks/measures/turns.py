@@ -86,5 +86,5 @@ async def ag_ui(rig: Rig) -> str:
             ]
 
     ours = await costs()
-    theirs = await costs(FRONTDESK_AGENT_PROTOCOL="ag-ui", FRONTDESK_AGENT=f"{rig.agent_url}/ag-ui")
+    theirs = await costs(**rig.speaking_ag_ui)
     return comparison("events", "AG-UI", map(compared, ours, theirs))

@@ -17,9 +17,10 @@ FEATURES = (
     features.answers,
     features.table,
     features.picks,
+    features.form,
     features.long_thread,
 )
-QUICK = Sizes(100, 35, 12, 200, 60, 12)
+QUICK = Sizes(100, 35, 12, 200, 60, 12, 3)
 THREADS_A_STRANGER = 20
 AGES = range(400, 0, -40)  # in days: the purge takes the first tenth
 
@@ -42,9 +43,11 @@ async def set_scene(app: App, sizes: Sizes, repeats: int) -> Scene:
 
 async def time_everything(rig: Rig, database: str, sizes: Sizes) -> Timings:
     progress(f"  {database}, {sizes.threads_in_all:,} threads")
-    timings: Timings = {}
+    repeats = rig.size(5, 1)
+    async with rig.frontdesk(database, **rig.speaking_ag_ui) as app:
+        timings = await features.ag_ui(app, sizes, repeats)
     async with rig.frontdesk(database) as app:
-        scene = await set_scene(app, sizes, repeats=rig.size(5, 1))
+        scene = await set_scene(app, sizes, repeats)
         for feature in FEATURES:
             timings |= await feature(scene)
         return timings | await commands(rig, scene, database)
