@@ -42,6 +42,8 @@ async def relay(postgres):
         port = server.sockets[0].getsockname()[1]
         relay.url = f"postgresql://postgres@127.0.0.1:{port}/postgres"
         yield relay
+        for client in relay.clients:
+            client.close()  # from Python 3.12, the server waits for those that were cut off
 
 
 @pytest.fixture
